@@ -1,0 +1,37 @@
+# Every target sets up what it needs, in $(VENV).
+PYTHON ?= python3
+VENV ?= .venv
+ROS_WHEELS ?= jazzy
+DATA ?= ../shared
+
+BIN := $(abspath $(VENV))/bin
+READY := $(VENV)/.ready
+
+# Nothing started here may reach a real robot.
+export ROS_AUTOMATIC_DISCOVERY_RANGE := LOCALHOST
+export GZ_IP := 127.0.0.1
+
+ifdef ROS_DISTRO
+VENV_OPTIONS := --system-site-packages
+else
+ROS_REQUIREMENTS := -r requirements/ros-$(ROS_WHEELS).txt
+export AMENT_PREFIX_PATH := $(abspath $(VENV))
+endif
+
+.PHONY: test lint
+
+test: lint
+	$(BIN)/python -m pytest
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(READY): setup.py requirements/dev.txt requirements/ros-$(ROS_WHEELS).txt
+	$(PYTHON) -m venv $(VENV_OPTIONS) $(VENV)
+	$(BIN)/python -m pip install --quiet -r requirements/dev.txt $(ROS_REQUIREMENTS) $(PINS) -e .
+	touch $@
+
+include $(wildcard make/*.mk)

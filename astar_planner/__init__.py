@@ -1,0 +1,60 @@
+"""An exact, fast A* planner for occupancy grids and route graphs. Needs no ROS."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from astar_planner.errors import (
+    GoalBlockedError,
+    GoalOutsideMapError,
+    MapError,
+    NoPathError,
+    PlanningCancelledError,
+    PlanningError,
+    PlanningTimeoutError,
+    StartBlockedError,
+    StartOutsideMapError,
+)
+from astar_planner.settings import Settings
+
+if TYPE_CHECKING:
+    from astar_planner.core.grid import GridMap
+    from astar_planner.core.path import Path
+    from astar_planner.core.planner import Planner
+    from astar_planner.core.route_graph import RouteGraph
+    from astar_planner.formats.geojson import load_graph
+    from astar_planner.formats.maps import load_map
+
+# Imported on first use, so that `--help` and the map server never wait for Numba.
+_LAZY = {
+    "GridMap": "core.grid",
+    "Path": "core.path",
+    "Planner": "core.planner",
+    "RouteGraph": "core.route_graph",
+    "load_graph": "formats.geojson",
+    "load_map": "formats.maps",
+}
+
+__all__ = [
+    "GoalBlockedError",
+    "GoalOutsideMapError",
+    "GridMap",
+    "MapError",
+    "NoPathError",
+    "Path",
+    "Planner",
+    "PlanningCancelledError",
+    "PlanningError",
+    "PlanningTimeoutError",
+    "RouteGraph",
+    "Settings",
+    "StartBlockedError",
+    "StartOutsideMapError",
+    "load_graph",
+    "load_map",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)

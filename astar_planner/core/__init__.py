@@ -1,0 +1,1 @@
+"""The planner and its decisions, with no ROS and no files."""

@@ -1,0 +1,1 @@
+"""Files in and out: maps, route graphs, parameter files and pictures."""

@@ -1,0 +1,11 @@
+"""The largest inputs that are accepted. Anything larger is refused before it is allocated."""
+
+MAX_CELLS = 100_000_000
+MAX_SIDE_CELLS = 1_000_000
+MAX_INFLATION_CELLS = 1_000
+MAX_POSES = 50_000_000
+MAX_VIA_POINTS = 10_000
+MAX_GRAPH_EDGES = 10_000_000
+MAX_GRAPH_FILE_BYTES = 500_000_000
+MAX_COORDINATE = 1e9
+RESOLUTIONS = (1e-4, 1e4)

@@ -1,0 +1,1 @@
+"""Nodes that convert messages and call the core: the only package that imports rclpy."""

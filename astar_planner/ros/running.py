@@ -1,0 +1,48 @@
+"""Start a node, spin it, and end it cleanly on Ctrl-C or SIGTERM."""
+
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from typing import Any
+
+SIGNAL_POLL_PERIOD = 0.1
+
+
+def run_node(create_node: Callable[[], Any]) -> int:
+    """Spin the node until a signal comes, and return the exit status.
+
+    The context outlives `destroy_node`, so a node can publish its last words there.
+    """
+    signals: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda received, _frame: signals.append(received))
+
+    # Imported after the handlers are in place, since it takes a moment.
+    import rclpy
+    from rclpy.executors import SingleThreadedExecutor
+    from rclpy.signals import SignalHandlerOptions
+
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        node = create_node()
+    except ValueError as error:
+        rclpy.logging.get_logger("astar_planner").fatal(str(error))
+        return 2
+    executor = SingleThreadedExecutor()
+    executor.add_node(node)
+    try:
+        while not signals:
+            executor.spin_once(timeout_sec=SIGNAL_POLL_PERIOD)
+    finally:
+        # `ros2 launch` repeats the signal, which must not interrupt the goodbye.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.SIG_IGN)
+        node.destroy_node()
+        rclpy.shutdown()
+    if threading.active_count() > 1:
+        # A compile cannot be interrupted, and finalising Python around one can crash.
+        sys.stdout.flush()
+        os._exit(0)
+    return 0

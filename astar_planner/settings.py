@@ -1,0 +1,66 @@
+"""The planner's settings. ROS parameters and command-line flags are made from these."""
+
+from dataclasses import dataclass
+
+from astar_planner.options import Checked, option
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(Checked):
+    robot_radius: float = option(
+        0.22,
+        "Hard clearance: the body plus the controller's tracking error. 0 gives plain grid A*.",
+        unit="m",
+        limits=(0, 100),
+    )
+    inflation_radius: float = option(
+        0.7,
+        "Extra cost reaches this far from obstacles. At or below robot_radius there is none.",
+        unit="m",
+        limits=(0, 100),
+    )
+    cost_scaling_factor: float = option(
+        3.0, "How fast that cost decays with distance.", unit="1/m", limits=(0, 1000)
+    )
+    cost_travel_multiplier: float = option(
+        2.0, "Weight of that cost against distance. 0 gives the shortest path.", limits=(0, 1000)
+    )
+    occupied_threshold: int = option(65, "Map values from here up are obstacles.", limits=(1, 100))
+    allow_unknown: bool = option(False, "Whether the robot's centre may enter unknown cells.")
+    map_is_costmap: bool = option(
+        False, "The map is already inflated: 100 is an obstacle, 99 margin, 1 to 98 closeness."
+    )
+    goal_tolerance: float = option(
+        0.25,
+        "How far a goal that cannot be reached may be moved. 0 is strict.",
+        unit="m",
+        limits=(0, 100),
+    )
+    start_tolerance: float = option(
+        0.5,
+        "How far the robot may travel to leave the margin or unknown cells that it starts in.",
+        unit="m",
+        limits=(0, 100),
+    )
+    smooth: bool = option(True, "Straighten the path and round its corners.")
+    path_spacing: float = option(
+        0.05, "Largest distance between poses.", unit="m", limits=(0.001, 100)
+    )
+    use_final_approach_orientation: bool = option(
+        False, "End with the approach heading, not the goal's yaw."
+    )
+    max_planning_time: float = option(5.0, "Deadline for one plan.", unit="s", limits=(1e-9, 86400))
+    connectivity: int = option(8, "Neighbours of a cell.", choices=(8, 4))
+    heuristic: str = option(
+        "auto",
+        "auto is the fastest exact search; the others give the textbook search, with no pruning.",
+        choices=("auto", "octile", "euclidean", "manhattan", "none"),
+    )
+    off_lane_weight: float = option(
+        3.0,
+        "With a route graph: how many times more it costs to travel off the lanes.",
+        limits=(1, 1000),
+    )
+    max_table_memory: int = option(
+        256, "Memory for the speed-up tables. 0 builds none.", unit="MB", limits=(0, 1_000_000)
+    )

@@ -1,0 +1,1 @@
+"""A path follower and a kinematic robot, with no ROS."""

@@ -1,0 +1,38 @@
+from glob import glob
+
+from setuptools import find_packages, setup
+
+NAME = "astar_planner"
+SHARED_FOLDERS = ("behavior_trees", "config", "launch", "maps", "worlds")
+
+setup(
+    name=NAME,
+    version="0.1.0",
+    description="An exact, fast A* global planner for occupancy grids and route graphs.",
+    license="Apache-2.0",
+    python_requires=">=3.10",
+    packages=find_packages(include=[NAME, f"{NAME}.*"]),
+    package_data={NAME: ["py.typed"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
+        (f"share/{NAME}", ["package.xml"]),
+        *((f"share/{NAME}/{folder}", glob(f"{folder}/*.*")) for folder in SHARED_FOLDERS),
+    ],
+    install_requires=[
+        "matplotlib>=3.5",
+        "numba>=0.59",
+        "numpy>=1.22",
+        "Pillow>=9.0",
+        "PyYAML>=5.4",
+    ],
+    extras_require={"test": ["pytest", "scipy"]},
+    entry_points={
+        "console_scripts": [
+            f"astar-planner = {NAME}.cli:main",
+            f"follower_node = {NAME}.ros.follower_node:main",
+            f"map_server_node = {NAME}.ros.map_server_node:main",
+            f"planner_node = {NAME}.ros.planner_node:main",
+            f"robot_node = {NAME}.ros.robot_node:main",
+        ]
+    },
+)
