@@ -14,7 +14,13 @@ READERS = {".yaml": read_map_yaml, ".yml": read_map_yaml, ".map": read_movingai}
 def load_map(path: str | os.PathLike[str]) -> GridMap:
     """Read a ROS map YAML or a MovingAI `.map`. Every fault is a MapError that names the file."""
     file = Path(os.path.expanduser(path))
-    try:
-        return READERS[file.suffix.lower()](file)
-    except OSError as error:
-        raise MapError(f"{file}: {error.strerror}") from None
+    if reader := READERS.get(file.suffix.lower()):
+        try:
+            return reader(file)
+        except OSError as error:
+            fault = f"cannot be read ({error.strerror}): check the path"
+        except ValueError as error:
+            fault = str(error)
+    else:
+        fault = "not a map file: give the .yaml that describes the image, or a MovingAI .map"
+    raise MapError(" ".join(f"{file}: {fault}".splitlines()))
