@@ -24,9 +24,21 @@ class MapServerSettings(Checked):
     frame_id: str = option("map", "The frame that the map is published in.")
 
 
+class RosWarnings(logging.Handler):
+    """Passes what the library logs on to a node's log."""
+
+    def __init__(self, node: Node) -> None:
+        super().__init__(logging.WARNING)
+        self._log = node.get_logger()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._log.warning(record.getMessage())
+
+
 class MapServerNode(Node):
     def __init__(self) -> None:
         super().__init__("map_server")
+        logging.getLogger("astar_planner").addHandler(RosWarnings(self))
         self._publisher = self.create_publisher(OccupancyGrid, "map", LATCHED)
         self._publish(Parameters(self, MapServerSettings, on_change=self._publish).values)
 
@@ -45,7 +57,6 @@ class MapServerNode(Node):
 
 
 def main() -> int:
-    logging.basicConfig(format="%(message)s")
     return run_node(MapServerNode)
 
 
