@@ -16,6 +16,9 @@ try:
 except ImportError:
     tf2_ros = None
 
+# In float seconds the newest stamp can round into the future, where TF refuses to look.
+STAMP_ROUNDING = 1e-6
+
 
 def check_fresh(what: str, stamp: float, now: float, max_age: float) -> None:
     """Refuse data from too far in the past, or in the future, as a rewound clock leaves it."""
@@ -55,7 +58,9 @@ class Frames:
         if self._buffer is None:
             raise TransformError(f"no {what}, because tf2_ros is not installed")
         try:
-            found = self._buffer.lookup_transform_core(target, source, Time(seconds=at))
+            found = self._buffer.lookup_transform_core(target, source, Time())
+            if at and abs(at - seconds(found.header.stamp)) > STAMP_ROUNDING:
+                found = self._buffer.lookup_transform_core(target, source, Time(seconds=at))
         except tf2_ros.TransformException as error:
             raise TransformError(f"no {what} ({' '.join(str(error).split())})") from None
         if stamp := seconds(found.header.stamp):  # static transforms have none
