@@ -3,6 +3,7 @@
 import logging
 import math
 import os
+import re
 import reprlib
 from collections.abc import Callable
 from pathlib import Path, PureWindowsPath
@@ -17,6 +18,7 @@ from astar_planner.formats.map_image import read_image
 from astar_planner.formats.map_shades import MODES, Shading, to_occupancy
 
 MAX_FILE_BYTES = 1_000_000
+ODD_SPACE = re.compile("\t|\N{NO-BREAK SPACE}".encode())  # typed or pasted; PyYAML takes neither
 TRUE_WORDS, FALSE_WORDS = ("true", "yes", "y", "on"), ("false", "no", "n", "off")
 EXPECTED = {
     "image": "a file name, such as 'image: office.pgm'",
@@ -53,7 +55,7 @@ def _read_keys(path: Path) -> dict[str, yaml.Node]:
     """The top-level values, untyped: YAML 1.1 would make `5e-2` text and hide a repeated key."""
     if path.stat().st_size > MAX_FILE_BYTES:
         raise MapError(f"over {MAX_FILE_BYTES:,} bytes, so not a map YAML: check the path")
-    content = path.read_bytes().replace(b"\t", b" ")  # PyYAML refuses tabs even between words
+    content = ODD_SPACE.sub(b" ", path.read_bytes())
     try:
         root = next(yaml.compose_all(content, yaml.BaseLoader), None)
     except yaml.MarkedYAMLError as error:

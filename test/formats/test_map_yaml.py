@@ -23,6 +23,7 @@ def test_the_bottom_row_of_the_image_is_row_0(tmp_path, caplog):
         ("\n", "\r\n"),
         ("\n", "  # a remark\n\n"),
         (": ", ":\t"),
+        (": ", ":\N{NO-BREAK SPACE}"),
         ("image", "\ufeffimage"),
         ("image", "%YAML 1.1\n---\nimage"),
         ("image", "mode: Trinary\nimage"),
