@@ -1,0 +1,124 @@
+"""Follows `plan` with `cmd_vel`, for robots that have no controller yet."""
+
+import sys
+import time
+from dataclasses import dataclass
+
+from nav_msgs.msg import Path
+from rclpy.clock import Clock, ClockType
+from rclpy.node import Node
+
+from astar_planner.errors import TransformError
+from astar_planner.options import option
+from astar_planner.ros.cmd_vel import STAMPED_HELP, CommandPublisher
+from astar_planner.ros.frames import Frames
+from astar_planner.ros.messages import frame_of, to_pose
+from astar_planner.ros.parameters import Parameters
+from astar_planner.ros.plan_listener import PlanListener
+from astar_planner.ros.robot_pose import PoseSettings, RobotPose
+from astar_planner.ros.running import run_node
+from astar_planner.sim.clock_watch import ClockWatch
+from astar_planner.sim.kinematics import STOP, Velocity
+from astar_planner.sim.pursuit import OffPathError, PurePursuit, PursuitSettings
+
+CONTROL_PERIOD = 0.05
+WATCH_PERIOD = 0.1
+# Zero is repeated in case one is lost. Then the follower is silent and leaves cmd_vel to others.
+STOP_REPEATS = 10
+
+
+@dataclass(frozen=True, kw_only=True)
+class FollowerSettings(PursuitSettings, PoseSettings):
+    start_source: str = option("tf", "Where the robot's pose comes from.", choices=("tf", "odom"))
+    pose_timeout: float = option(
+        0.5, "The robot stops when its pose is older than this.", unit="s", limits=(0.01, 86400)
+    )
+    enable_stamped_cmd_vel: bool = option(False, STAMPED_HELP)
+
+
+class FollowerNode(Node):
+    def __init__(self) -> None:
+        super().__init__("follower")
+        self._settings = Parameters(self, FollowerSettings)
+        settings = self._settings.values
+        self._frames = Frames(self)
+        self._robot = RobotPose(self, self._frames, lambda: self._settings.values)
+        self._commands = CommandPublisher(
+            self, settings.enable_stamped_cmd_vel, settings.robot_base_frame
+        )
+        self._pursuit: PurePursuit | None = None
+        self._path_frame = ""
+        self._stops_left = 0
+        self._clock_watch = ClockWatch()
+        self._plan = PlanListener(self, self._follow, self._abandon_path)
+        self.create_timer(CONTROL_PERIOD, self._control)
+        # On a steady clock, since a paused simulation stops the other timer.
+        self.create_timer(WATCH_PERIOD, self._watch, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+    def destroy_node(self) -> None:
+        for _ in range(3):  # a message sent in a process's last instant may never leave
+            self._commands.publish(STOP)
+            time.sleep(CONTROL_PERIOD)
+        super().destroy_node()
+
+    def _follow(self, message: Path) -> None:
+        self._pursuit, self._stops_left = None, STOP_REPEATS
+        self._path_frame = frame_of(message.header)
+        try:
+            self._pursuit = _pursuit_of(message)
+        except ValueError as error:
+            self.get_logger().error(f"Stopping, because the path is unusable: {error}")
+
+    def _abandon_path(self) -> None:
+        if self._pursuit is not None:
+            self._pursuit = None
+            self.get_logger().warning("Stopping, because plan has lost its publisher")
+
+    def _control(self) -> None:
+        if self._pursuit is None:
+            self._send(STOP)
+            return
+        try:
+            pose = self._robot.lookup(self._path_frame)
+            self._send(self._pursuit.command(pose, self._settings.values))
+        except (TransformError, OffPathError) as error:
+            self._wait(str(error))
+        if self._pursuit.arrived:
+            self._pursuit = None
+
+    def _watch(self) -> None:
+        self._plan.check()
+        stopped_for = self._clock_watch.stopped_for(self._frames.now(), time.monotonic())
+        if self._pursuit is None:
+            self._send(STOP)
+        elif stopped_for > self._settings.values.pose_timeout:
+            self._wait("the clock stands still: is the simulation paused?")
+
+    def _wait(self, reason: str) -> None:
+        self.get_logger().warning(f"Waiting, because {reason}", throttle_duration_sec=5)
+        self._send(STOP)
+
+    def _send(self, velocity: Velocity) -> None:
+        if velocity != STOP:
+            self._stops_left = STOP_REPEATS
+        elif self._stops_left:
+            self._stops_left -= 1
+        else:
+            return
+        self._commands.publish(velocity)
+
+
+def _pursuit_of(message: Path) -> PurePursuit | None:
+    if not message.poses:
+        return None
+    if not message.header.frame_id:
+        raise ValueError("it has no header.frame_id")
+    return PurePursuit([to_pose(stamped.pose) for stamped in message.poses])
+
+
+def main() -> int:
+    return run_node(FollowerNode)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

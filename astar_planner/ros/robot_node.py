@@ -1,0 +1,86 @@
+"""A kinematic robot: `cmd_vel` drives it, `initialpose` moves it, `odom` and TF tell its pose."""
+
+import sys
+from dataclasses import dataclass
+
+from geometry_msgs.msg import PoseWithCovarianceStamped, TransformStamped
+from nav_msgs.msg import Odometry
+from rclpy.node import Node
+
+from astar_planner.core.geometry import IDENTITY
+from astar_planner.options import Checked, option
+from astar_planner.ros.cmd_vel import STAMPED_HELP, subscribe_to_commands, twist_message
+from astar_planner.ros.messages import fill_pose, frame_of, to_pose
+from astar_planner.ros.parameters import Parameters
+from astar_planner.ros.running import run_node
+from astar_planner.sim.kinematics import KinematicRobot, Velocity
+
+try:
+    import tf2_ros
+except ImportError:
+    tf2_ros = None
+
+# Every tick is one such step, so a busy computer slows the robot rather than making it leap.
+STEP = 0.02
+
+
+@dataclass(frozen=True, kw_only=True)
+class RobotSettings(Checked):
+    start_pose: tuple[float, float, float] = option(IDENTITY, "x, y and yaw at start-up.")
+    frame_id: str = option("map", "The frame that the robot's pose is given in.")
+    robot_base_frame: str = option("base_link", "The robot's own frame.")
+    enable_stamped_cmd_vel: bool = option(False, STAMPED_HELP)
+
+
+class RobotNode(Node):
+    def __init__(self) -> None:
+        super().__init__("robot")
+        self._settings = Parameters(self, RobotSettings)
+        self._robot = KinematicRobot(self._settings.values.start_pose)
+        self._odometry = self.create_publisher(Odometry, "odom", 10)
+        self._transforms = tf2_ros.TransformBroadcaster(self) if tf2_ros else None
+        subscribe_to_commands(self, self._settings.values.enable_stamped_cmd_vel, self._command)
+        self.create_subscription(PoseWithCovarianceStamped, "initialpose", self._place, 10)
+        self.create_timer(STEP, self._step)
+
+    def _command(self, velocity: Velocity) -> None:
+        try:
+            self._robot.command(velocity)
+        except ValueError as error:
+            self.get_logger().error(f"Stopping: {error}", throttle_duration_sec=5)
+
+    def _place(self, message: PoseWithCovarianceStamped) -> None:
+        frame, given_frame = self._settings.values.frame_id, frame_of(message.header)
+        try:
+            if given_frame not in ("", frame):
+                raise ValueError(f"it is in '{given_frame}': set RViz's fixed frame to '{frame}'")
+            self._robot = KinematicRobot(to_pose(message.pose.pose))
+        except ValueError as error:
+            self.get_logger().error(f"Ignoring initialpose: {error}")
+
+    def _step(self) -> None:
+        self._robot.advance(STEP)
+        odometry = Odometry(child_frame_id=self._settings.values.robot_base_frame)
+        odometry.header.stamp = self.get_clock().now().to_msg()
+        odometry.header.frame_id = self._settings.values.frame_id
+        fill_pose(odometry.pose.pose, self._robot.pose)
+        odometry.twist.twist = twist_message(self._robot.velocity)
+        self._odometry.publish(odometry)
+        if self._transforms is not None:
+            self._transforms.sendTransform(_transform_of(odometry))
+
+
+def _transform_of(odometry: Odometry) -> TransformStamped:
+    message = TransformStamped(header=odometry.header, child_frame_id=odometry.child_frame_id)
+    pose, transform = odometry.pose.pose, message.transform
+    transform.translation.x, transform.translation.y = pose.position.x, pose.position.y
+    transform.rotation = pose.orientation
+    return message
+
+
+def main() -> int:
+    return run_node(RobotNode)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
