@@ -12,7 +12,7 @@ WORLDS = Path(__file__).resolve().parent
 def generate(maps: Path, worlds: Path) -> None:
     plan = read_floor_plan(WORLDS / "floor_plan.yaml")
     write_map(plan, maps / "office.yaml")
-    write_world(plan, worlds / "office.sdf")
+    write_world(plan, (WORLDS / "robot.sdf").read_text(), worlds / "office.sdf")
 
 
 if __name__ == "__main__":

@@ -1,17 +1,17 @@
 """A floor plan as a Gazebo world that holds the robot and needs no download."""
 
-import textwrap
 from pathlib import Path
+from textwrap import indent
 
 from worlds.floor_plan import FloorPlan, Solid
 
 WORLD = """\
 <?xml version="1.0"?>
-<!-- Made from floor_plan.yaml by `make world`. -->
+<!-- Made from floor_plan.yaml and robot.sdf by `make world`. -->
 <sdf version="1.9">
   <world name="{name}">
     <physics name="coarse" type="ignored">
-      <max_step_size>0.004</max_step_size>
+      <max_step_size>0.01</max_step_size>
       <real_time_factor>1</real_time_factor>
     </physics>
     <plugin filename="gz-sim-physics-system" name="gz::sim::systems::Physics"/>
@@ -31,9 +31,7 @@ WORLD = """\
       <diffuse>0.7 0.7 0.68</diffuse>
       <direction>0.3 0.4 -0.9</direction>
     </light>
-    <include>
-      <uri>robot.sdf</uri>
-    </include>
+{robot}
     <model name="floor">
       <static>true</static>
       <link name="floor">
@@ -62,12 +60,16 @@ SOLID = """\
 """
 
 
-def write_world(plan: FloorPlan, path: Path) -> None:
+def write_world(plan: FloorPlan, robot_sdf: str, path: Path) -> None:
+    """The robot is copied in, so that the world opens with no search path set."""
+    model = robot_sdf[robot_sdf.index("  <model") : robot_sdf.index("\n</sdf>")]
     solids = "".join(
         SOLID.format(name=f"{solid.kind}_{index}", shape=_shape(solid), rgb=_text(*solid.colour))
         for index, solid in enumerate(plan.solids)
     )
-    path.write_text(WORLD.format(name=path.stem, solids=textwrap.indent(solids, " " * 8)))
+    path.write_text(
+        WORLD.format(name=path.stem, robot=indent(model, "  "), solids=indent(solids, " " * 8))
+    )
 
 
 def _shape(solid: Solid) -> str:
