@@ -211,3 +211,12 @@ def test_refuses_a_pose_source_that_never_moves(probe):
     probe.wait_for(lambda: not process.alive, "the exit")
     assert process.popen.returncode == 2
     assert "start_source must be one of tf, odom" in process.output
+
+
+def test_follows_by_tf_unless_told_otherwise(probe):
+    pytest.importorskip("tf2_ros")
+    probe.create_publisher(Path, "plan", LATCHED).publish(path_message([(0, 0, 0), (1, 0, 0)]))
+    odometry = probe.collect(Odometry, "true_odom")
+    probe.start("robot_node", "-r", "odom:=true_odom")
+    probe.start("follower_node")
+    probe.wait_for(lambda: odometry and odometry[-1].pose.pose.position.x > 0.97, "arrival")
