@@ -57,7 +57,7 @@ class Settings(Checked):
         choices=("auto", "octile", "euclidean", "manhattan", "none"),
     )
     off_lane_weight: float = option(
-        3.0,
+        4.0,
         "With a route graph: how many times more it costs to travel off the lanes.",
         limits=(1, 1000),
     )

@@ -76,6 +76,12 @@ class GridMap:
         """The world point in the middle of a cell."""
         return self.to_world(cell[1] + 0.5, cell[0] + 0.5)
 
+    def flat_indices(self, points: NDArray[np.float64]) -> NDArray[np.int64]:
+        """For each world point, its index in `occupancy.flat`, or -1 if it is off the map."""
+        x, y = self.to_grid(points[:, 0], points[:, 1])
+        inside = (x >= 0) & (x < self.shape[1]) & (y >= 0) & (y < self.shape[0])
+        return np.where(inside, np.floor(y) * self.shape[1] + np.floor(x), -1).astype(np.int64)
+
     def contains(self, cell: Cell) -> bool:
         return 0 <= cell[0] < self.shape[0] and 0 <= cell[1] < self.shape[1]
 

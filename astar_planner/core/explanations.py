@@ -1,0 +1,67 @@
+"""Why a request cannot be met, and which setting would help."""
+
+from astar_planner.core.costmap import Costmap
+from astar_planner.core.geometry import Point
+from astar_planner.core.grid import Cell, GridMap
+from astar_planner.core.regions import Regions
+from astar_planner.core.world import World
+from astar_planner.errors import NoPathError
+from astar_planner.kernels import cells
+
+
+def describe(name: str, point: Point) -> str:
+    return f"the {name} ({point[0]:.2f}, {point[1]:.2f})"
+
+
+def outside_map(name: str, point: Point, grid: GridMap) -> str:
+    left, right, bottom, top = grid.extent()
+    rotated = " (rotated within that box)" if grid.origin[2] else ""
+    return (
+        f"{describe(name, point)} is outside the map, which spans x {left:.2f} to {right:.2f} and "
+        f"y {bottom:.2f} to {top:.2f}{rotated}: choose a point on it"
+    )
+
+
+def why_blocked(world: World, cell: Cell) -> str:
+    """Completes "the goal is ...", for a place where the robot does not fit."""
+    flags, layers = world.costmap.flags_at(cell), world.layers
+    if flags & cells.OCCUPIED:
+        if world.grid.occupancy[cell] >= world.costmap.model.threshold:
+            return "in an occupied cell"
+        if layers.zones is not None and layers.zones[cell]:
+            return "in a keepout zone"
+        return "in an obstacle that the scan saw"
+    if flags & cells.UNKNOWN:
+        return "in unknown space (allow_unknown)"
+    if flags & cells.INSCRIBED:
+        return "in the costmap's inscribed margin"
+    return f"closer to an obstacle than robot_radius {world.settings.robot_radius:g}"
+
+
+def no_path(world: World, start: Cell, goal: Cell) -> NoPathError:
+    """Finds the first rule whose lifting would connect two unblocked cells."""
+    costmap, layers = world.costmap, world.layers
+
+    def connected(name: str, forbidden: int, map_alone: bool = False) -> bool:
+        if name not in world.relaxed_regions:
+            flags = costmap.flags
+            if map_alone:
+                flags = Costmap(
+                    world.grid.occupancy.copy(), costmap.resolution, world.settings
+                ).flags
+            world.relaxed_regions[name] = Regions(flags, forbidden)
+        regions = world.relaxed_regions[name]
+        return regions.of(costmap.node(*start)) == regions.of(costmap.node(*goal))
+
+    overlays = ["keepout zones (keepout_mask)"] * (layers.zones is not None)
+    overlays += ["obstacles that the scan saw"] * bool(len(layers.marks))
+    narrow = f"every way is too narrow for robot_radius {world.settings.robot_radius:g}"
+    if overlays and connected("map alone", cells.BLOCKED, map_alone=True):
+        return NoPathError(f"every way to the goal is closed by {' or '.join(overlays)}")
+    if not connected("walls alone", cells.OCCUPIED):
+        return NoPathError("walls separate the goal from the start: choose another goal")
+    if connected("with unknown", cells.BLOCKED & ~cells.UNKNOWN):
+        return NoPathError("the goal is reachable only through unknown space (allow_unknown)")
+    if connected("with margins", cells.OCCUPIED | cells.UNKNOWN):
+        return NoPathError(narrow)
+    return NoPathError(f"{narrow}, and leads through unknown space (allow_unknown)")

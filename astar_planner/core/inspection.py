@@ -1,0 +1,76 @@
+"""Checks of a finished path against the world as it is now."""
+
+import math
+
+import numpy as np
+
+from astar_planner.core import shaping
+from astar_planner.core.costmap import NOT_TOUCHING
+from astar_planner.core.geometry import Point
+from astar_planner.core.path import Path
+from astar_planner.core.windows import Window
+from astar_planner.core.world import World
+from astar_planner.kernels.compiler import Array
+from astar_planner.kernels.distance import polyline_clearance
+from astar_planner.kernels.sight import Terrain, polyline_cost, segment_cost
+from astar_planner.kernels.spacing import to_poses
+
+REJOIN_DISTANCE = 0.5  # metres along a path within which a robot beside it gets back on
+
+
+def grid_points(world: World, poses: Array) -> Array:
+    return np.column_stack(world.grid.to_grid(poses[:, 0], poses[:, 1]))
+
+
+def wall_clearance(world: World, points: Array, limit: float) -> float:
+    """Metres from a line in grid coordinates to the nearest real obstacle, up to `limit`."""
+    resolution = world.grid.resolution
+    reach = max(limit / resolution, 1.0)
+    window = Window.around(points, reach, world.grid.shape)
+    walls, threshold = world.layers.walls(window), world.costmap.model.threshold
+    room = polyline_clearance(walls, threshold, points - (window.left, window.top), reach)
+    return room * resolution
+
+
+def remaining_cost(world: World, path: Path, first: int) -> float:
+    """The cost of the path from pose `first` on; inf if it is no longer clear."""
+    points = grid_points(world, path.poses[first:])
+    resolution, cost = world.grid.resolution, 0.0
+    if first < path.clear_from:
+        way_out, points = points[: path.clear_from - first + 1], points[path.clear_from - first :]
+        room = wall_clearance(world, way_out, world.settings.robot_radius)
+        if room < path.way_out_clearance - NOT_TOUCHING * resolution:
+            return math.inf
+        cost = np.hypot(*np.diff(way_out, axis=0).T).sum()
+    return (cost + polyline_cost(_rules_for_recheck(world), points)) * resolution
+
+
+def rejoined(world: World, path: Path, start: Point, nearest: int, stops: int) -> Path | None:
+    """The rest of a path from a `start` near pose `nearest`, keeping its last `stops` via points."""
+    via = path.via_indices[len(path.via_indices) - stops :]
+    settings, resolution = world.settings, world.grid.resolution
+    ahead = nearest + math.ceil(REJOIN_DISTANCE / settings.path_spacing)
+    merge = min(ahead, *via[:1], len(path.poses) - 1)
+    points = grid_points(world, path.poses[merge:])
+    here, terrain = world.grid.to_grid(*start), world.costmap.lenient_terrain
+    is_straightened = settings.smooth and settings.connectivity == 8
+    if (
+        merge < nearest
+        or not is_straightened
+        or segment_cost(terrain, here, tuple(points[0])) == math.inf
+    ):
+        return None
+    link = shaping.without_straight_points(np.array([here, points[0]]))
+    link = shaping.evenly_spaced(terrain, link, settings.path_spacing / resolution, may_cut=False)
+    points = np.concatenate([link[:-1], points])
+    poses = np.empty((len(points), 3))
+    length = to_poses(points, world.grid.origin, resolution, poses)
+    poses[0, :2], poses[-1] = start, path.poses[-1]
+    shift = len(link) - 1 - merge
+    return Path(poses, length, path.goal_offset, tuple(index + shift for index in via))
+
+
+def _rules_for_recheck(world: World) -> Terrain:
+    """A hair more lenient than planning, since poses have been rounded on their way to metres."""
+    terrain = world.costmap.lenient_terrain
+    return terrain._replace(radius=terrain.radius - NOT_TOUCHING / 2)

@@ -1,0 +1,53 @@
+"""Landmark tables: exact costs from a few far-flung cells, which sharpen the estimate."""
+
+import numpy as np
+
+from astar_planner.core.costmap import Costmap
+from astar_planner.core.deadline import Deadline
+from astar_planner.core.grid_search import GridSearch
+from astar_planner.core.windows import Window
+from astar_planner.kernels.compiler import Array
+from astar_planner.kernels.landmarks import record_and_move_on
+from astar_planner.settings import Settings
+
+MEGABYTE = 2**20
+CACHE_LINE = 64
+# Each count fills whole vector registers; more than the first costs more to read than it saves.
+LANDMARK_COUNTS = (64, 32, 16, 8, 4, 2, 1)
+
+
+def landmark_count(costmap: Costmap, settings: Settings) -> int:
+    """How many landmarks fit in `max_table_memory`, beside a copy of the weights."""
+    spare = settings.max_table_memory * MEGABYTE - costmap.weights.nbytes
+    fitting = (count for count in LANDMARK_COUNTS if 4 * count * costmap.weights.size <= spare)
+    return next(fitting, 0) if settings.heuristic == "auto" else 0
+
+
+class Landmarks:
+    """Tables for a costmap. They give lower bounds on any costmap with no cheaper cell."""
+
+    def __init__(self, costmap: Costmap) -> None:
+        self._weights = costmap.weights
+        self.table: Array | None = None
+
+    def hold_for(self, costmap: Costmap, window: Window) -> bool:
+        cells = window.bordered_cells
+        return bool((costmap.weights[cells] >= self._weights[cells]).all())
+
+
+def build_table(costmap: Costmap, settings: Settings, deadline: Deadline) -> Array:
+    """Costs as [node, landmark]. Every region gets its own landmarks, in the same columns."""
+    size, count, regions = costmap.weights.size, landmark_count(costmap, settings), costmap.regions
+    memory = np.zeros(size * count + CACHE_LINE, np.int32)
+    aligned = -memory.ctypes.data % CACHE_LINE // memory.itemsize
+    table = memory[aligned : aligned + size * count].reshape(size, count)
+
+    search = GridSearch(costmap, settings)
+    runs = regions.starts, regions.ends, regions.labels
+    landmarks = regions.starts[np.unique(regions.labels, return_index=True)[1]].astype(np.int64)
+    nearest, total = np.full(size, np.inf, np.float32), np.zeros(size, np.float32)
+    for column in range(count):
+        nodes = search.flood(landmarks, deadline)
+        scores = np.zeros(regions.count)
+        record_and_move_on(nodes, runs, table, column, nearest, total, landmarks, scores)
+    return table

@@ -1,0 +1,56 @@
+"""Runs the A* kernel in slices, so that a deadline, a cancel or Ctrl-C can get in."""
+
+from typing import Any
+
+import numpy as np
+
+from astar_planner.core.deadline import Deadline
+from astar_planner.kernels import astar
+from astar_planner.kernels.compiler import Array
+from astar_planner.kernels.open_list import enlarged, new_open_list, waiting_entries
+
+EXPANSIONS_PER_SLICE = 20_000  # a millisecond or two
+LAST_STAMP = 65535
+
+
+class Searcher:
+    """The memory of one search at a time. Work follows the search, not the number of nodes."""
+
+    def __init__(
+        self, node_count: int, move_type: type, most_successors: int, buckets_per_cost: float = 0.0
+    ) -> None:
+        self.nodes = np.zeros(node_count, astar.node_type(move_type))
+        successors = np.zeros(most_successors, astar.SUCCESSOR)
+        self._work = astar.Workspace(self.nodes, successors, new_open_list(buckets_per_cost))
+        self._stamp = 0
+        self.expanded = 0
+
+    def run(self, space: Any, starts: Array, goal: int, deadline: Deadline) -> bool:
+        """Whether the goal was reached. With NO_GOAL, every reachable node gets its cost."""
+        if self._stamp == LAST_STAMP:
+            self.nodes["stamp"] = self._stamp = 0
+        self._stamp += 1
+        while len(self._work.open_list.entries) <= len(starts):
+            self._enlarge()
+        astar.begin(self._work, self._stamp, starts)
+        self.expanded = 0
+        while True:
+            deadline.check()
+            status, count = astar.advance(
+                space, self._work, self._stamp, goal, EXPANSIONS_PER_SLICE
+            )
+            self.expanded += count
+            if status == astar.OUT_OF_ROOM:
+                self._enlarge()
+            elif status != astar.PAUSED:
+                return status == astar.FOUND
+
+    def reached(self) -> tuple[Array, Array]:
+        """The nodes that the last search reached, and whether each is still open."""
+        reached = np.flatnonzero(self.nodes["stamp"] == self._stamp)
+        waiting = waiting_entries(self._work.open_list)
+        current = waiting["g"] == self.nodes["g"][waiting["node"]]
+        return reached, np.isin(reached, waiting["node"][current])
+
+    def _enlarge(self) -> None:
+        self._work = self._work._replace(open_list=enlarged(self._work.open_list))

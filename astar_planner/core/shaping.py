@@ -1,0 +1,54 @@
+"""The steps from a chain of cells to a drivable line. In grid coordinates."""
+
+import numpy as np
+
+from astar_planner.core.geometry import Point
+from astar_planner.kernels import smoothing
+from astar_planner.kernels.compiler import Array
+from astar_planner.kernels.sight import Terrain
+from astar_planner.kernels.spacing import measure_along, space_evenly
+from astar_planner.limits import MAX_POSES
+
+
+def corners_of(start: Point, cells: Array, goal: Point) -> Array:
+    """The corners of the line from `start` through the centres of `cells` to `goal`."""
+    points = np.empty((len(cells) + 2, 2))
+    points[0], points[-1] = start, goal
+    np.add(cells[:, ::-1], 0.5, out=points[1:-1])
+    return without_straight_points(points)
+
+
+def without_straight_points(points: Array) -> Array:
+    """Overwrites `points`."""
+    return points[: smoothing.keep_turns(points)]
+
+
+def straightened(terrain: Terrain, corners: Array) -> Array:
+    length = measure_along(corners, np.empty(len(corners)))
+    for _ in ("from the goal", "from the start"):
+        most = int(length / smoothing.SAMPLE_SPACING) + len(corners) + 1
+        pulled = np.empty((most, 2))
+        corners = pulled[: smoothing.pull_taut(terrain, corners, np.empty((most, 4)), pulled)]
+    return corners
+
+
+def rounded(terrain: Terrain, corners: Array, radius: float) -> Array:
+    if len(corners) < 3:
+        return corners
+    points = np.empty((len(corners) * smoothing.MOST_ARC_POINTS, 2))
+    return points[: smoothing.round_corners(terrain, corners, radius, points)]
+
+
+def evenly_spaced(terrain: Terrain, corners: Array, spacing: float, may_cut: bool) -> Array:
+    along = np.empty(len(corners))
+    most = int(measure_along(corners, along) / spacing * (1 + 1e-6)) + len(corners)
+    check_pose_count(most)
+    points = np.empty((most, 2))
+    return points[: space_evenly(terrain, corners, along, spacing, may_cut, points)]
+
+
+def check_pose_count(count: int) -> None:
+    if count > MAX_POSES:
+        raise ValueError(
+            f"the path needs {count:,} poses, past the limit of {MAX_POSES:,}: raise path_spacing"
+        )

@@ -1,0 +1,195 @@
+"""One plan from beginning to end: leave the start, search each leg, shape it, make poses."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from astar_planner.core import endpoints, explanations, shaping
+from astar_planner.core.deadline import Deadline
+from astar_planner.core.endpoints import ANY_REGION, LINK_REACH, Endpoint, cell_of, centre
+from astar_planner.core.geometry import Point
+from astar_planner.core.grid_search import Observer
+from astar_planner.core.inspection import wall_clearance
+from astar_planner.core.lanes import Lanes
+from astar_planner.core.path import Path
+from astar_planner.core.windows import Window
+from astar_planner.core.world import World
+from astar_planner.core.zone_exit import leave_zone
+from astar_planner.errors import (
+    GoalBlockedError,
+    GoalOutsideMapError,
+    PlanningError,
+    StartBlockedError,
+    StartOutsideMapError,
+)
+from astar_planner.kernels.compiler import Array
+from astar_planner.kernels.sight import Terrain
+from astar_planner.kernels.spacing import to_poses
+
+CORNER_RADIUS = 0.5  # metres, where there is room
+
+
+class Trip:
+    def __init__(
+        self,
+        world: World,
+        lanes: Lanes | None,
+        goal_tolerance: float,
+        deadline: Deadline,
+        observer: Observer | None,
+    ) -> None:
+        self._world, self._lanes, self._goal_tolerance = world, lanes, goal_tolerance
+        self._deadline, self._observer = deadline, observer
+        self._grid, self._costmap, self._settings = world.grid, world.costmap, world.settings
+        self._smooth = world.settings.smooth and world.settings.connectivity == 8
+        self._spacing = world.settings.path_spacing / world.grid.resolution
+
+    def plan(self, start: tuple[float, ...], stops: Sequence[tuple[float, ...]]) -> Path:
+        """The last of the `stops` is the goal."""
+        pieces: list[Array] = []
+        ends = [0]
+        try:
+            origin = self._on_map("start", start, StartOutsideMapError)
+            way_out, here = self._depart(origin, stops[0])
+            pieces.append(way_out)
+            ends[0] = len(way_out) - 1
+            for stop in stops:
+                target = self._on_map("goal", stop, GoalOutsideMapError)
+                there = self._arrive(here, target)
+                pieces.append(self._leg(here, there)[1:])
+                ends.append(ends[-1] + len(pieces[-1]))
+                shaping.check_pose_count(ends[-1])
+                here = there
+        except PlanningError as error:
+            if len(stops) == 1:
+                raise
+            raise type(error)(f"{_leg_name(len(ends), len(stops))}: {error}") from None
+
+        points = np.concatenate(pieces)
+        poses = np.empty((len(points), 3))
+        length = to_poses(points, self._grid.origin, self._grid.resolution, poses)
+        offset = math.dist(here.point, target) * self._grid.resolution
+        self._set_exact_ends(poses, start, stops[-1], offset)
+        room = wall_clearance(self._world, way_out, self._settings.robot_radius) if ends[0] else 0.0
+        return Path(poses, length, offset, tuple(ends[1:-1]), ends[0], room)
+
+    def _on_map(self, name: str, pose: tuple[float, ...], error: type[PlanningError]) -> Point:
+        point = self._grid.to_grid(pose[0], pose[1])
+        if not self._grid.contains(cell_of(point)):
+            raise error(explanations.outside_map(name, (pose[0], pose[1]), self._grid))
+        return point
+
+    def _depart(self, point: Point, first_stop: tuple[float, ...]) -> tuple[Array, Endpoint]:
+        """The points of the way out, only the start if it is clear, and where that ends."""
+        costmap, cell = self._costmap, cell_of(point)
+        if costmap.region_at(cell) and endpoints.is_clear(costmap.terrain, point, centre(cell)):
+            return np.array([point]), Endpoint(point, cell, costmap.region_at(cell))
+        zones = self._world.layers.zones
+        in_wall = self._world.layers.walls(Window(cell[0], cell[0] + 1, cell[1], cell[1] + 1))
+        if in_wall.item() >= costmap.model.threshold:
+            advice = "check the robot's localisation"
+        elif zones is not None and zones[cell]:
+            if found := leave_zone(self._world, point, self._deadline):
+                return self._spaced(costmap.terrain, found[0], may_cut=False), found[1]
+            advice = "walls leave no way out of it"
+        else:
+            if end := self._leave_margin(point, first_stop):
+                corners = shaping.without_straight_points(np.array([point, end.point]))
+                return self._spaced(costmap.terrain, corners, may_cut=False), end
+            advice = (
+                f"there is no way out within start_tolerance {self._settings.start_tolerance:g}"
+            )
+        raise StartBlockedError(f"{self._blocked('start', point)}: {advice}")
+
+    def _leave_margin(self, point: Point, first_stop: tuple[float, ...]) -> Endpoint | None:
+        """Prefers a way out that leads on to the first stop."""
+        costmap, deadline = self._costmap, self._deadline
+        reach = self._settings.start_tolerance / costmap.resolution
+        zones, radius = self._world.layers.zones, costmap.terrain.radius
+        if (
+            zones is not None
+            and zones[Window.around(np.array([point]), radius, zones.shape).cells].any()
+        ):
+            reach = max(reach, 2 * radius + LINK_REACH)
+        target = self._on_map("goal", first_stop, GoalOutsideMapError)
+        goal = self._fit(target, ANY_REGION)
+        for region in (goal.region, ANY_REGION) if goal else (ANY_REGION,):
+            end = endpoints.attach(costmap, point, region, deadline, max(reach, LINK_REACH))
+            if end := end or endpoints.way_out(costmap, point, reach, region, deadline):
+                return end
+        return None
+
+    def _arrive(self, start: Endpoint, point: Point) -> Endpoint:
+        if goal := self._fit(point, start.region):
+            return goal
+        if elsewhere := self._fit(point, ANY_REGION):
+            raise explanations.no_path(self._world, start.cell, elsewhere.cell)
+        raise GoalBlockedError(
+            f"{self._blocked('goal', point)}, with no clear point within goal_tolerance "
+            f"{self._goal_tolerance:g}: move it or raise that"
+        )
+
+    def _fit(self, point: Point, region: int) -> Endpoint | None:
+        exact = endpoints.attach(self._costmap, point, region, self._deadline)
+        if exact or not self._goal_tolerance:
+            return exact
+        reach = self._goal_tolerance / self._grid.resolution * (1 - 1e-9)
+        return endpoints.nearest_fit(self._costmap, point, reach, region, self._deadline)
+
+    def _leg(self, start: Endpoint, goal: Endpoint) -> Array:
+        lenient = start.clips_margin or goal.clips_margin
+        terrain = self._costmap.lenient_terrain if lenient else self._costmap.terrain
+        on_lanes = self._lanes and self._lanes.route(self._world, start, goal, self._deadline)
+        if on_lanes:
+            terrain = self._costmap.lenient_terrain
+            join, stations, leave = on_lanes
+            pieces = (
+                self._off_lane(terrain, start, join),
+                stations,
+                self._off_lane(terrain, leave, goal),
+            )
+            corners = shaping.without_straight_points(np.concatenate(pieces))
+        else:
+            corners = self._off_lane(terrain, start, goal)
+        if self._smooth:
+            corners = shaping.rounded(terrain, corners, CORNER_RADIUS / self._grid.resolution)
+        return self._spaced(terrain, corners, may_cut=self._smooth)
+
+    def _off_lane(self, terrain: Terrain, start: Endpoint, goal: Endpoint) -> Array:
+        way = self._world.search.between(
+            start.cell, goal.cell, self._deadline, self._observer
+        ).cells
+        if self._smooth:
+            return shaping.straightened(terrain, shaping.corners_of(start.point, way, goal.point))
+        # A visit to the centre of an end's own cell could mean a step backwards.
+        if len(way) <= 2 and endpoints.is_clear(terrain, start.point, goal.point):
+            way = way[:0]
+        if len(way) > 1 and endpoints.is_clear(terrain, start.point, centre(way[1])):
+            way = way[1:]
+        if len(way) > 1 and endpoints.is_clear(terrain, centre(way[-2]), goal.point):
+            way = way[:-1]
+        return shaping.corners_of(start.point, way, goal.point)
+
+    def _spaced(self, terrain: Terrain, corners: Array, may_cut: bool) -> Array:
+        return shaping.evenly_spaced(terrain, corners, self._spacing, may_cut)
+
+    def _set_exact_ends(
+        self, poses: Array, start: tuple[float, ...], goal: tuple[float, ...], offset: float
+    ) -> None:
+        poses[0, 0], poses[0, 1] = start[:2]
+        if not offset:
+            poses[-1, 0], poses[-1, 1] = goal[:2]
+        if len(goal) == 3 and not self._settings.use_final_approach_orientation:
+            poses[-1, 2] = goal[2]
+        elif len(poses) == 1 and len(start) == 3:
+            poses[-1, 2] = start[2]
+
+    def _blocked(self, name: str, point: Point) -> str:
+        where = explanations.describe(name, self._grid.to_world(*point))
+        return f"{where} is {explanations.why_blocked(self._world, cell_of(point))}"
+
+
+def _leg_name(leg: int, legs: int) -> str:
+    names = ["the start", *(f"via point {number}" for number in range(1, legs)), "the goal"]
+    return f"leg {leg} of {legs}, from {names[leg - 1]} to {names[leg]}"

@@ -1,0 +1,55 @@
+"""Everything that a plan depends on, kept consistent while maps and settings change."""
+
+from dataclasses import replace
+
+from astar_planner.core.cost_model import COST_SETTINGS
+from astar_planner.core.costmap import Costmap
+from astar_planner.core.grid import GridMap
+from astar_planner.core.grid_search import GridSearch
+from astar_planner.core.landmarks import Landmarks
+from astar_planner.core.layers import Layers
+from astar_planner.core.regions import Regions
+from astar_planner.kernels.compiler import Array
+from astar_planner.settings import Settings
+
+TABLE_SETTINGS = ("connectivity", "max_table_memory")
+
+
+class World:
+    """Not thread-safe: `Planner` holds the lock."""
+
+    def __init__(
+        self, grid: GridMap, settings: Settings, keepout: GridMap | None, obstacles: Array
+    ) -> None:
+        self.settings = settings
+        self.layers = Layers(grid, keepout, settings.occupied_threshold, obstacles)
+        self.costmap = Costmap(self.layers.combined, grid.resolution, settings)
+        self.search = GridSearch(self.costmap, settings)
+        self.landmarks: Landmarks | None = None
+        #: What failures have worked out about the current cells.
+        self.relaxed_regions: dict[str, Regions] = {}
+
+    @property
+    def grid(self) -> GridMap:
+        return self.layers.grid
+
+    def with_settings(self, settings: Settings) -> "World":
+        """This world, adjusted, or a new one if the costs change."""
+        kept = {name: getattr(self.settings, name) for name in COST_SETTINGS + TABLE_SETTINGS}
+        if replace(settings, **kept) != settings:
+            return World(self.grid, settings, self.layers.keepout, self.layers.obstacles)
+        self.settings = settings
+        self.use_landmarks(self.landmarks)
+        return self
+
+    def use_landmarks(self, landmarks: Landmarks | None) -> None:
+        self.landmarks = landmarks
+        self.search.configure(self.settings, landmarks.table if landmarks else None)
+
+    def absorb(self, changed: Array) -> None:
+        """Catch up with cells that the layers changed."""
+        for window in self.costmap.refresh(changed):
+            self.search.forget_jumps(window)
+            self.relaxed_regions.clear()
+            if self.landmarks and not self.landmarks.hold_for(self.costmap, window):
+                self.use_landmarks(None)

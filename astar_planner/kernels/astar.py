@@ -1,0 +1,82 @@
+"""The one A* loop. A search space supplies the successors of a node and the estimate H."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from astar_planner.kernels.compiler import Array, kernel, operation
+from astar_planner.kernels.open_list import OpenList, clear, pop, push, size
+
+FOUND, EXHAUSTED, PAUSED, OUT_OF_ROOM = range(4)
+NO_GOAL = -1
+NO_MOVE = 0
+SUCCESSOR = np.dtype([("cost", "f8"), ("node", "u4"), ("move", "u4")], align=True)
+
+
+def node_type(move_type: type) -> np.dtype:
+    """What a search knows of a node: its G, and the move from its parent, in the space's own code.
+
+    The record counts only while its `stamp` is the running search's, so nothing needs resetting.
+    """
+    return np.dtype([("g", "f8"), ("move", move_type), ("stamp", "u2")])
+
+
+class Workspace(NamedTuple):
+    nodes: Array
+    successors: Array
+    open_list: OpenList
+
+
+@operation
+def expand(space: Any, node: int, move: int, goal: int, successors: Array) -> int:
+    """Fill `successors` for a node that was reached by `move`, and return how many there are."""
+    raise NotImplementedError
+
+
+@operation
+def estimate(space: Any, node: int, goal: int) -> float:
+    """A lower bound on the cost from `node` to `goal`."""
+    raise NotImplementedError
+
+
+@kernel
+def begin(work: Workspace, stamp: int, starts: Array) -> None:
+    clear(work.open_list)
+    for start in starts:
+        record = work.nodes[start]
+        record["g"], record["move"], record["stamp"] = 0.0, NO_MOVE, stamp
+        push(work.open_list, start, 0.0, 0.0)
+
+
+@kernel
+def advance(space: Any, work: Workspace, stamp: int, goal: int, budget: int) -> tuple[int, int]:
+    """Expand at most `budget` nodes. Returns the status and the number expanded."""
+    nodes, successors, open_list = work
+    expanded = 0
+    while size(open_list) > 0:
+        if expanded == budget:
+            return PAUSED, expanded
+        if size(open_list) + len(successors) >= len(open_list.entries):
+            return OUT_OF_ROOM, expanded
+
+        node, g = pop(open_list)
+        if g > nodes[node]["g"]:
+            continue  # a cheaper way to this node was found after this entry was pushed
+        expanded += 1
+        if node == goal:
+            return FOUND, expanded
+
+        for index in range(expand(space, node, np.int64(nodes[node]["move"]), goal, successors)):
+            successor = successors[index]
+            child, child_g = np.int64(successor["node"]), g + successor["cost"]
+            record = nodes[child]
+            if record["stamp"] != stamp or child_g < record["g"]:
+                record["g"], record["move"], record["stamp"] = child_g, successor["move"], stamp
+                push(open_list, child, child_g, child_g + estimate(space, child, goal))
+    return EXHAUSTED, expanded
+
+
+@kernel
+def estimate_each(space: Any, nodes: Array, goal: int, estimates: Array) -> None:
+    for index in range(len(nodes)):
+        estimates[index] = estimate(space, nodes[index], goal)

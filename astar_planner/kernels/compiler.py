@@ -1,0 +1,74 @@
+"""The decorators that turn Python into kernels.
+
+Kernels allocate nothing; their callers pass every array. That lets reference counting be turned
+off, which would otherwise halve the speed of any loop that passes tuples of arrays around.
+"""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+from numba.extending import overload, register_jitable
+from numpy.typing import NDArray
+
+from astar_planner.kernels.cache import KernelCache
+
+Array = NDArray[Any]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+_compile_timer = event.TimingListener()
+event.register("numba:compiler_lock", _compile_timer)
+
+
+def seconds_compiling() -> float:
+    """How long this process has spent compiling kernels or loading them."""
+    return _compile_timer.duration if _compile_timer.done else 0.0
+
+
+def kernel(function: Function) -> Function:
+    """Called from Python: compiled on first use, cached, and run without the GIL."""
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    compiled._cache = KernelCache(f"{function.__module__.rpartition('.')[2]}.{function.__name__}")
+    return cast(Function, compiled)
+
+
+def inline(function: Function) -> Function:
+    """Part of a kernel's hot loop."""
+    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+def subroutine(function: Function) -> Function:
+    """Called from kernels, and too large or too rare to copy into each."""
+    return cast(Function, register_jitable(**_OPTIONS)(function))
+
+
+_versions: dict[tuple[Callable[..., Any], type], Callable[..., Any]] = {}
+
+
+def operation(declaration: Function) -> Function:
+    """A function that each search space defines for itself. The choice is made at compile time."""
+
+    @wraps(declaration)
+    def call(space: Any, *arguments: Any) -> Any:
+        return _versions[call, type(space)](space, *arguments)
+
+    @overload(call, jit_options={"forceinline": True, **_OPTIONS}, strict=False)
+    @wraps(declaration)
+    def _choose(space: Any, *_arguments: Any) -> Any:
+        return _versions[call, space.instance_class]
+
+    return cast(Function, call)
+
+
+def defines(declared: Callable[..., Any], space_class: type) -> Callable[[Function], Function]:
+    """Marks a space's version of an `operation`."""
+
+    def register(function: Function) -> Function:
+        _versions[declared, space_class] = function
+        return function
+
+    return register

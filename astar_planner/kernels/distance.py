@@ -1,0 +1,73 @@
+"""True distances from segments to occupied squares, in grid coordinates."""
+
+import math
+
+from astar_planner.kernels.compiler import Array, inline, kernel, subroutine
+
+Point = tuple[float, float]
+
+
+@inline
+def point_at(points: Array, index: int) -> Point:
+    return points[index, 0], points[index, 1]
+
+
+@inline
+def between(a: Point, b: Point, share: float) -> Point:
+    return a[0] + share * (b[0] - a[0]), a[1] + share * (b[1] - a[1])
+
+
+@inline
+def distance(a: Point, b: Point) -> float:
+    return math.sqrt((b[0] - a[0]) ** 2 + (b[1] - a[1]) ** 2)
+
+
+@subroutine
+def segment_clearance(occupancy: Array, threshold: int, a: Point, b: Point, limit: float) -> float:
+    """The distance to the nearest occupied square, or `limit` if none is nearer.
+
+    It looks at every cell within `limit` of the segment's bounding box, so keep segments short.
+    """
+    rows, cols = occupancy.shape
+    top, bottom = math.floor(min(a[1], b[1]) - limit), math.floor(max(a[1], b[1]) + limit)
+    left, right = math.floor(min(a[0], b[0]) - limit), math.floor(max(a[0], b[0]) + limit)
+    middle, half_length = between(a, b, 0.5), distance(a, b) / 2
+    for row in range(max(top, 0), min(bottom + 1, rows)):
+        for col in range(max(left, 0), min(right + 1, cols)):
+            if occupancy[row, col] >= threshold:
+                centre = col + 0.5, row + 0.5
+                if _point_to_square(middle, centre) - half_length < limit:
+                    limit = min(limit, _segment_to_square(a, b, centre))
+    return limit
+
+
+@kernel
+def polyline_clearance(occupancy: Array, threshold: int, points: Array, limit: float) -> float:
+    for index in range(len(points)):
+        a, b = point_at(points, max(index - 1, 0)), point_at(points, index)
+        limit = segment_clearance(occupancy, threshold, a, b, limit)
+    return limit
+
+
+@inline
+def _point_to_square(point: Point, centre: Point) -> float:
+    dx, dy = abs(point[0] - centre[0]) - 0.5, abs(point[1] - centre[1]) - 0.5
+    return math.sqrt(max(dx, 0.0) ** 2 + max(dy, 0.0) ** 2)
+
+
+@inline
+def _segment_to_square(a: Point, b: Point, centre: Point) -> float:
+    dx, dy = b[0] - a[0], b[1] - a[1]
+    x, y = centre[0] - a[0], centre[1] - a[1]
+    # They overlap unless an axis, or the segment's normal, separates them.
+    apart = abs(x - dx / 2) > (abs(dx) + 1) / 2 or abs(y - dy / 2) > (abs(dy) + 1) / 2
+    if not apart and abs(x * dy - y * dx) <= (abs(dx) + abs(dy)) / 2:
+        return 0.0
+    # Otherwise the nearest pair includes an end of the segment or a corner of the square.
+    least = min(_point_to_square(a, centre), _point_to_square(b, centre))
+    length_squared = max(dx * dx + dy * dy, 1e-300)
+    for corner in range(4):
+        corner_x, corner_y = x - 0.5 + (corner & 1), y - 0.5 + (corner >> 1)
+        share = min(max((corner_x * dx + corner_y * dy) / length_squared, 0.0), 1.0)
+        least = min(least, distance((share * dx, share * dy), (corner_x, corner_y)))
+    return least

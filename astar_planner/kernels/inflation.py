@@ -1,0 +1,98 @@
+"""Weights and flags from occupancy, for any window of the map.
+
+Distances run from a cell's centre to the nearest occupied square. In half cells they are whole
+numbers, and their squares split into a part along the column and a part along the row.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from astar_planner.kernels.compiler import Array, inline, kernel
+
+FLAG_BITS = 8
+
+
+class CostModel(NamedTuple):
+    """Tables of `weight << FLAG_BITS | flags`. A cell has the greater weight and all the flags."""
+
+    by_value: Array  # indexed by the occupancy's byte
+    by_distance: Array  # indexed by the squared distance in half cells; the last is "far"
+    threshold: int
+    reach: int  # in cells: obstacles farther along a row or column have no effect
+
+
+@kernel
+def inflate(
+    occupancy: Array,
+    model: CostModel,
+    top: int,
+    left: int,
+    vertical: Array,
+    along_row: Array,
+    weights: Array,
+    flags: Array,
+) -> None:
+    """Fill the window at (`top`, `left`) of the bordered `weights` and `flags`.
+
+    `vertical` is scratch for the window's rows and `reach` more columns on each side.
+    `along_row` is two more such rows.
+    """
+    rows, cols = len(vertical), vertical.shape[1] - 2 * model.reach
+    _vertical_distances(occupancy, model, top, left - model.reach, vertical, along_row[0])
+    squared, nearest = along_row[0], along_row[1, :cols]
+    far = np.int32(len(model.by_distance) - 1)
+    for row in range(rows):
+        _square_gaps(vertical[row], squared)
+        _nearest_along_row(squared, model.reach, far, nearest)
+        values = occupancy[top + row, left : left + cols]
+        weight_row, flag_row = weights[top + row + 1, left + 1 :], flags[top + row + 1, left + 1 :]
+        for col in range(cols):
+            own = model.by_value[np.uint8(values[col] & np.int16(255))]
+            near = model.by_distance[np.uint32(nearest[col])]
+            weight_row[col] = max(own, near) >> FLAG_BITS
+            flag_row[col] = (own | near) & 255
+
+
+@inline
+def _vertical_distances(
+    occupancy: Array, model: CostModel, top: int, left: int, vertical: Array, running: Array
+) -> None:
+    """Rows from each cell to the nearest occupied one in its column: a sweep up, a sweep down."""
+    height, width = occupancy.shape
+    first, end = max(left, 0), min(left + vertical.shape[1], width)
+    threshold, beyond = np.int8(model.threshold), np.int32(model.reach + 1)
+    bottom = top + len(vertical)
+    low, high = max(top - model.reach, 0), min(bottom + model.reach, height)
+    for row in range(len(vertical)):
+        for col in range(vertical.shape[1]):
+            vertical[row, col] = beyond
+    for start, stop, step in ((low, bottom, 1), (high - 1, top - 1, -1)):
+        for col in range(end - first):
+            running[col] = beyond
+        for row in range(start, stop, step):
+            values = occupancy[row, first:end]
+            for col in range(end - first):
+                running[col] = 0 if values[col] >= threshold else running[col] + 1
+            if top <= row < bottom:
+                found = vertical[row - top, first - left :]
+                for col in range(end - first):
+                    found[col] = min(found[col], running[col])
+
+
+@inline
+def _square_gaps(distances: Array, squared: Array) -> None:
+    for col in range(len(distances)):
+        gap = max(np.int32(2 * distances[col] - 1), np.int32(0))
+        squared[col] = gap * gap
+
+
+@inline
+def _nearest_along_row(squared: Array, reach: int, far: np.int32, nearest: Array) -> None:
+    for col in range(len(nearest)):
+        nearest[col] = far
+    for shift in range(reach + 1):
+        gap_squared = np.int32(max(2 * shift - 1, 0) ** 2)
+        before, after = squared[reach - shift :], squared[reach + shift :]
+        for col in range(len(nearest)):
+            nearest[col] = min(nearest[col], np.int32(min(before[col], after[col]) + gap_squared))

@@ -1,0 +1,57 @@
+"""Straight jumps across cells of one weight that offer nothing but the next step.
+
+`jumps[node, direction // 2]` remembers how many steps lead to the next cell worth a visit. It is
+negative if they end at a wall with nowhere to turn, and 0 until a search first asks.
+"""
+
+import numpy as np
+
+from astar_planner.kernels.compiler import Array, inline, kernel, subroutine
+from astar_planner.kernels.cells import IMPASSABLE
+from astar_planner.kernels.moves import after_straight, weight_at
+
+LONGEST_JUMP = 127
+LONGEST_WALK = 48  # keeps a short search in a vast hall short
+
+
+@inline
+def jump_length(weights: Array, offsets: Array, jumps: Array, node: int, direction: int) -> int:
+    length = np.int64(jumps[np.uintp(node), np.uintp(direction >> 1)])
+    return length if length else _measure(weights, offsets, jumps, node, direction)
+
+
+@subroutine
+def _measure(weights: Array, offsets: Array, jumps: Array, node: int, direction: int) -> int:
+    """Walk to the jump's end, or into one that is known, and note the answer all along the way."""
+    forward, column = offsets[direction], direction >> 1
+    last = node + forward
+    level = weight_at(weights, last)
+    length, dead_end = 0, False
+    for _ in range(LONGEST_WALK):
+        if weight_at(weights, last) != level:
+            break
+        moves = after_straight(weights, offsets, last, direction)
+        if moves != 1 << direction:
+            dead_end = moves == 0
+            break
+        known = np.int64(jumps[last, column])
+        if known and weight_at(weights, last + forward) == level:
+            length, dead_end = abs(known), known < 0
+            break
+        last += forward
+    while last != node:
+        last -= forward
+        dead_end &= length < LONGEST_JUMP
+        length = min(length + 1, LONGEST_JUMP)
+        jumps[last, column] = -length if dead_end else length
+    return -length if dead_end else length
+
+
+@kernel
+def measure_all(weights: Array, offsets: Array, jumps: Array) -> None:
+    """Fill an empty table. Going against each direction makes every walk a single step."""
+    for direction in range(0, 8, 2):
+        for index in range(len(weights)):
+            node = len(weights) - 1 - index if direction < 4 else index
+            if weights[node] != IMPASSABLE and weights[node + offsets[direction]] != IMPASSABLE:
+                _measure(weights, offsets, jumps, node, direction)

@@ -1,0 +1,90 @@
+"""What a straight drive between two points costs, if the robot fits all the way."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from astar_planner.kernels.cells import BASE_WEIGHT, OCCUPIED, TIGHT
+from astar_planner.kernels.compiler import Array, kernel, subroutine
+from astar_planner.kernels.distance import Point, between, distance, point_at, segment_clearance
+from astar_planner.kernels.moves import weight_at
+
+CORNER_TOLERANCE = 1e-7  # cells; a line this near a corner touches the cells on both sides
+
+
+class Terrain(NamedTuple):
+    """A costmap, and the rules for crossing it."""
+
+    weights: Array
+    flags: Array
+    occupancy: Array
+    threshold: int
+    top_weight: int  # stands in for the weight of a blocked cell that may be crossed
+    radius: float
+    forbidden: int  # flags of cells that may not be touched
+
+
+@subroutine
+def line_cost(terrain: Terrain, a: Point, b: Point) -> float:
+    """The integral of `cell_costs` from `a` to `b`, in cell lengths; inf if it is not clear."""
+    rows, cols = terrain.occupancy.shape
+    if not (0 <= a[0] < cols and 0 <= a[1] < rows):
+        return np.inf
+    weights, flags, length = terrain.weights, terrain.flags, distance(a, b)
+    node = (int(a[1]) + 1) * (cols + 2) + int(a[0]) + 1
+    col_step, next_col, per_col = _crossings(a[0], b[0], length)
+    row_step, next_row, per_row = _crossings(a[1], b[1], length)
+    row_step *= cols + 2
+    travelled = total = 0.0
+    while True:
+        leaves_at = min(next_col, next_row, length)
+        flag = np.int64(flags[np.uintp(node)])
+        if flag & (terrain.forbidden | TIGHT):
+            if flag & terrain.forbidden:
+                return np.inf
+            entry = between(a, b, travelled / max(length, 1e-300))
+            leave = between(a, b, leaves_at / max(length, 1e-300))
+            room = segment_clearance(
+                terrain.occupancy, terrain.threshold, entry, leave, terrain.radius
+            )
+            if room < terrain.radius or flag & OCCUPIED:
+                return np.inf
+        total += (leaves_at - travelled) * min(weight_at(weights, node), terrain.top_weight)
+        if leaves_at >= length:
+            return total / BASE_WEIGHT
+        travelled = leaves_at
+        crosses_col = next_col <= next_row + CORNER_TOLERANCE
+        crosses_row = next_row <= next_col + CORNER_TOLERANCE
+        if crosses_col & crosses_row:
+            sides = np.int64(flags[node + col_step] | flags[node + row_step])
+            if sides & terrain.forbidden:
+                return np.inf
+        node += crosses_col * col_step + crosses_row * row_step
+        next_col = next_col + per_col if crosses_col else next_col
+        next_row = next_row + per_row if crosses_row else next_row
+
+
+@subroutine
+def _crossings(start: float, end: float, length: float) -> tuple[int, float, float]:
+    """Along one axis: the step, the distance to the first grid line, and that between lines."""
+    if abs(end - start) < 1e-12:
+        return 0, np.inf, np.inf
+    per_line = length / abs(end - start)
+    inside = start - math.floor(start)
+    if end > start:
+        return 1, (1 - inside) * per_line, per_line
+    return -1, inside * per_line, per_line
+
+
+@kernel
+def segment_cost(terrain: Terrain, a: Point, b: Point) -> float:
+    return line_cost(terrain, a, b)
+
+
+@kernel
+def polyline_cost(terrain: Terrain, points: Array) -> float:
+    total = 0.0
+    for index in range(len(points)):
+        total += line_cost(terrain, point_at(points, max(index - 1, 0)), point_at(points, index))
+    return total
