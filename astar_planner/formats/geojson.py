@@ -1,0 +1,151 @@
+"""Route graphs in the GeoJSON of Nav2's route server: points are nodes, and lines are edges."""
+
+import json
+import math
+import os
+import reprlib
+from pathlib import Path
+from typing import Any
+
+from astar_planner.core.geometry import Point
+from astar_planner.core.route_graph import MAX_COST, RouteGraph
+from astar_planner.errors import MapError
+from astar_planner.limits import MAX_COORDINATE, MAX_GRAPH_FILE_BYTES
+
+EDGE_GEOMETRIES = ("LineString", "MultiLineString")
+DEFAULT_FRAME = "map"
+NOT_STATED = (None, "")  # an empty field of a GIS table
+
+NodeId = int | str
+Edge = tuple[NodeId, NodeId, float | None]
+
+
+def load_graph(path: str | os.PathLike[str]) -> RouteGraph:
+    """Read a route graph. Every fault is a MapError that names the file and the feature."""
+    file = Path(os.path.expanduser(path))
+    try:
+        return _to_graph(_read_features(file))
+    except OSError as error:
+        fault = f"cannot be read ({error.strerror}): check the path"
+    except ValueError as error:
+        fault = str(error)
+    raise MapError(" ".join(f"{file}: {fault}".splitlines()))
+
+
+def node_id(written: Any) -> NodeId | None:
+    """3, 3.0 and "3" are all the id 3, and other text is a name. None for anything else."""
+    if type(written) is int:
+        return written
+    if isinstance(written, str) and written.strip().isdecimal():
+        return int(written)  # long ids would lose digits as floats
+    if (number := _number(written)).is_integer():
+        return int(number)
+    return (written.strip() or None) if isinstance(written, str) else None
+
+
+def _read_features(file: Path) -> list[Any]:
+    if file.stat().st_size > MAX_GRAPH_FILE_BYTES:
+        raise MapError(f"past the limit of {MAX_GRAPH_FILE_BYTES:,} bytes for a route graph")
+    try:
+        root = json.loads(file.read_bytes())
+    except json.JSONDecodeError as error:
+        raise MapError(
+            f"not valid JSON at line {error.lineno}, column {error.colno} ({error.msg}): "
+            "a route graph is a GeoJSON file"
+        ) from None
+    except (ValueError, RecursionError):
+        raise MapError("not JSON text: save the graph as GeoJSON, in UTF-8") from None
+    features = root.get("features") if isinstance(root, dict) else None
+    if not isinstance(features, list):
+        raise MapError("not a GeoJSON FeatureCollection: it needs a list of 'features'")
+    return features
+
+
+def _to_graph(features: list[Any]) -> RouteGraph:
+    positions: dict[NodeId, Point] = {}
+    frames: set[str] = set()
+    edges: list[Edge] = []
+    # Nodes first, since an edge may come before its nodes.
+    for reading_nodes in (True, False):
+        for number, feature in enumerate(features, 1):
+            geometry, properties = _part(feature, "geometry"), _part(feature, "properties")
+            try:
+                if reading_nodes and geometry.get("type") == "Point":
+                    _check_frame(properties, frames)
+                    positions[_new_id(properties, positions)] = _position(geometry)
+                elif not reading_nodes and geometry.get("type") in EDGE_GEOMETRIES:
+                    edges.append(_edge(properties, positions))
+            except MapError as error:
+                kind, written = "node" if reading_nodes else "edge", properties.get("id")
+                name = kind if written in NOT_STATED else f"{kind} {reprlib.repr(written)}"
+                raise MapError(f"feature {number} ({name}): {error}") from None
+        if not positions:
+            raise MapError("the graph is empty: it needs nodes, as Point features with an id")
+    if not edges:
+        raise MapError("the graph is empty: it needs edges, as lines with a startid and an endid")
+    return RouteGraph(edges, positions)
+
+
+def _part(feature: Any, key: str) -> dict[str, Any]:
+    part = feature.get(key) if isinstance(feature, dict) else None
+    return part if isinstance(part, dict) else {}
+
+
+def _check_frame(properties: dict[str, Any], frames: set[str]) -> None:
+    frame = str(properties.get("frame") or DEFAULT_FRAME).strip().lstrip("/")
+    frames.add(frame)
+    if len(frames) > 1:
+        (earlier,) = frames - {frame}
+        raise MapError(
+            f"its frame is {reprlib.repr(frame)}, but earlier nodes are in "
+            f"{reprlib.repr(earlier)}: put every node in the map's frame"
+        )
+
+
+def _new_id(properties: dict[str, Any], positions: dict[NodeId, Point]) -> NodeId:
+    if (node := _id(properties, "id")) in positions:
+        raise MapError("an earlier node has the same id: give each its own")
+    return node
+
+
+def _position(geometry: dict[str, Any]) -> Point:
+    written = geometry.get("coordinates")
+    if isinstance(written, list) and len(written) >= 2:
+        x, y = _number(written[0]), _number(written[1])
+        if math.hypot(x, y) <= MAX_COORDINATE:
+            return x, y
+    raise MapError(
+        f"coordinates must be [x, y] in metres, within {MAX_COORDINATE:g}, "
+        f"not {reprlib.repr(written)}"
+    )
+
+
+def _edge(properties: dict[str, Any], positions: dict[NodeId, Point]) -> Edge:
+    start, end = _id(properties, "startid"), _id(properties, "endid")
+    if start not in positions or end not in positions:
+        key, node = ("endid", end) if start in positions else ("startid", start)
+        raise MapError(f"{key} {reprlib.repr(node)} is not the id of any node: add or correct it")
+    if (written := properties.get("cost")) in NOT_STATED:
+        return start, end, None
+    if not 0 <= (cost := _number(written)) <= MAX_COST:
+        raise MapError(
+            f"cost must be a finite number of 0 or more, not {reprlib.repr(written)}: "
+            "leave it out to use the edge's length"
+        )
+    return start, end, cost
+
+
+def _id(properties: dict[str, Any], key: str) -> NodeId:
+    if (node := node_id(written := properties.get(key))) is not None:
+        return node
+    if written in NOT_STATED:
+        raise MapError(f"{key} is missing: add it to the feature's properties")
+    raise MapError(f"{key} must be a whole number or a name, not {reprlib.repr(written)}")
+
+
+def _number(written: Any) -> float:
+    """NaN for what is no number. A GIS table's text column holds its numbers in quotes."""
+    try:
+        return math.nan if isinstance(written, bool) else float(written)
+    except (TypeError, ValueError, OverflowError):
+        return math.nan
