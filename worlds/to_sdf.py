@@ -22,14 +22,14 @@ WORLD = """\
       <render_engine>ogre2</render_engine>
     </plugin>
     <scene>
-      <ambient>0.6 0.6 0.6</ambient>
+      <ambient>0.75 0.75 0.75</ambient>
       <background>0.85 0.89 0.93</background>
       <grid>false</grid>
     </scene>
     <light name="sun" type="directional">
       <cast_shadows>true</cast_shadows>
       <diffuse>0.7 0.7 0.68</diffuse>
-      <direction>0.3 0.4 -0.9</direction>
+      <direction>0.45 0.5 -0.9</direction>
     </light>
 {robot}
     <model name="floor">
@@ -38,7 +38,7 @@ WORLD = """\
         <collision name="floor"><geometry><plane><size>100 100</size></plane></geometry></collision>
         <visual name="floor">
           <geometry><plane><size>100 100</size></plane></geometry>
-          <material><ambient>0.55 0.58 0.6</ambient><diffuse>0.55 0.58 0.6</diffuse></material>
+          <material><ambient>0.26 0.3 0.34</ambient><diffuse>0.26 0.3 0.34</diffuse></material>
         </visual>
       </link>
     </model>
