@@ -1,0 +1,129 @@
+"""The planner node's ROS parameter file, read without ROS."""
+
+import difflib
+import logging
+import os
+import reprlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import yaml
+
+from astar_planner.formats.map_yaml import MAX_FILE_BYTES
+from astar_planner.formats.setting_text import read_setting
+from astar_planner.node_settings import NodeSettings
+from astar_planner.settings import Settings
+
+NODE_NAME, PARAMETERS = "astar_planner", "ros__parameters"
+WILDCARDS = ("*", "**")
+WANTED = (*Settings.options(), "route_graph")
+PARAMETERS_OF_EVERY_NODE = ("use_sim_time", "start_type_description_service", "qos_overrides")
+
+logger = logging.getLogger(__name__)
+
+
+class Section(NamedTuple):
+    """One `ros__parameters` block, and the parts of the name or pattern that it stands under."""
+
+    names: tuple[str, ...]
+    entries: list[tuple[yaml.Node, yaml.Node]]
+
+
+def load_parameters(path: str | os.PathLike[str]) -> dict[str, Any]:
+    """The settings, and `route_graph`, that the file gives. ValueError names the file and line."""
+    file = Path(os.path.expanduser(path))
+    try:
+        return _values(_our_sections(file), file)
+    except OSError as error:
+        fault = f"cannot be read ({error.strerror}): check the path"
+    except ValueError as error:
+        fault = str(error)
+    raise ValueError(" ".join(f"{file}: {fault}".splitlines()))
+
+
+def _our_sections(file: Path) -> list[Section]:
+    if file.stat().st_size > MAX_FILE_BYTES:
+        raise ValueError(f"over {MAX_FILE_BYTES:,} bytes, so not a parameter file: check the path")
+    try:
+        # Untyped, since YAML 1.1 would make `5e-2` text, where ROS reads a number.
+        documents = yaml.compose_all(file.read_bytes(), yaml.BaseLoader)
+        sections = [section for root in documents for section in _sections_under(root, ())]
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise ValueError(f"not valid YAML near line {line} ({error.problem})") from None
+    except (yaml.YAMLError, RecursionError):
+        raise ValueError("not YAML text: save it as UTF-8") from None
+    if not (ours := [each for each in sections if each.names[-1] in (NODE_NAME, *WILDCARDS)]):
+        raise ValueError(
+            f"no parameters for the planner: put them under '{NODE_NAME}: {PARAMETERS}:'"
+        )
+    return ours
+
+
+def _sections_under(node: yaml.Node, names: tuple[str, ...]) -> Iterator[Section]:
+    for key, value in _entries(node):
+        if key.value == PARAMETERS and names:
+            yield Section(names, _entries(value))
+        elif names[-1:] == (NODE_NAME,) and isinstance(value, yaml.ScalarNode):
+            raise ValueError(f"{_where(key)}: {key.value} must be indented under '{PARAMETERS}:'")
+        else:
+            yield from _sections_under(value, (*names, *filter(None, key.value.split("/"))))
+
+
+def _entries(node: yaml.Node) -> list[tuple[yaml.Node, yaml.Node]]:
+    entries = node.value if isinstance(node, yaml.MappingNode) else []
+    return [(key, value) for key, value in entries if isinstance(key, yaml.ScalarNode)]
+
+
+def _values(sections: list[Section], file: Path) -> dict[str, Any]:
+    """Later sections override earlier ones, as in ROS."""
+    blocks = [(_namespace(section), _read(section, file)) for section in sections]
+    namespaces = sorted({namespace for namespace, _ in blocks if namespace}) or ["/"]
+    first, *others = (
+        {name: value for at, block in blocks if at in (None, ns) for name, value in block.items()}
+        for ns in namespaces
+    )
+    if any(other != first for other in others):
+        raise ValueError(
+            f"the planners in {' and '.join(namespaces)} have different settings: "
+            "give a file with only one of them"
+        )
+    return first
+
+
+def _namespace(section: Section) -> str | None:
+    """None for a pattern that fits any namespace."""
+    *parts, last = section.names
+    if (parts[0] if parts else last) in WILDCARDS:
+        return None
+    return "/" + "/".join(part for part in parts if part not in WILDCARDS)
+
+
+def _read(section: Section, file: Path) -> dict[str, Any]:
+    options, values, strangers = NodeSettings.options(), {}, []
+    for key, value in section.entries:
+        name = key.value
+        if name in WANTED:
+            if not isinstance(value, yaml.ScalarNode):
+                raise ValueError(f"{_where(key)}: {name} must be {options[name].expects}")
+            try:
+                values[name] = read_setting(name, options[name], value.value)
+            except ValueError as error:
+                raise ValueError(f"{_where(key)}: {error}") from None
+        elif name not in options and name.split(".")[0] not in PARAMETERS_OF_EVERY_NODE:
+            if section.names[-1] == NODE_NAME:
+                raise ValueError(f"{_where(key)}: the planner has no parameter {_stranger(name)}")
+            strangers.append(_stranger(name))
+    if strangers:  # under a wildcard they may be meant for other nodes
+        logger.warning("%s: not the planner's, so ignored: %s", file, ", ".join(strangers))
+    return values
+
+
+def _stranger(name: str) -> str:
+    similar = difflib.get_close_matches(name.lower(), NodeSettings.options(), n=1, cutoff=0.7)
+    return reprlib.repr(name) + "".join(f" (did you mean {each}?)" for each in similar)
+
+
+def _where(key: yaml.Node) -> str:
+    return f"line {key.start_mark.line + 1}"
