@@ -1,0 +1,94 @@
+"""`astar-planner plan`: a path on a map."""
+
+import json
+import math
+import os
+import time
+from argparse import Namespace
+
+from astar_planner.cli.inputs import load_planner
+from astar_planner.cli.outputs import write
+from astar_planner.core.grid_search import Exploration
+from astar_planner.core.path import Path
+from astar_planner.core.planner import FARTHEST_CLEARANCE, Planner
+from astar_planner.errors import PlanningError
+from astar_planner.kernels.compiler import seconds_compiling
+
+STANDARD_OUTPUT = "-"
+
+
+def run(arguments: Namespace) -> str:
+    prints_csv = arguments.output == STANDARD_OUTPUT
+    csv_file = None if prints_csv else arguments.output
+    if prints_csv and arguments.json:
+        raise ValueError("--json and --output - both print: give --output a file name")
+    if arguments.show_search and not arguments.plot:
+        raise ValueError("--show-search draws into a picture: add --plot FILE")
+    planner = load_planner(arguments, outputs=[csv_file, arguments.plot])
+
+    searches: list[Exploration] = []
+    observer = searches.append if arguments.show_search else None
+    began = _working_time()
+    try:
+        path = planner.plan(arguments.start, arguments.goal, arguments.via, observer=observer)
+    except PlanningError as error:
+        _plot(arguments, planner, error, searches)
+        raise
+    seconds = _working_time() - began
+
+    if csv_file is not None:
+        write(csv_file, f"{_as_csv(path)}\n".encode())
+    _plot(arguments, planner, path, searches)
+    if prints_csv:
+        return _as_csv(path)
+    return (_as_json if arguments.json else _as_text)(planner, path, seconds)
+
+
+def _working_time() -> float:
+    return time.perf_counter() - seconds_compiling()
+
+
+def _plot(
+    arguments: Namespace,
+    planner: Planner,
+    outcome: Path | PlanningError,
+    searches: list[Exploration],
+) -> None:
+    if arguments.plot:
+        from astar_planner.formats.pictures import draw_plan  # Matplotlib is slow to import
+
+        stops = [arguments.start, *arguments.via, arguments.goal]
+        picture = draw_plan(os.path.basename(arguments.map), planner, stops, outcome, searches)
+        write(arguments.plot, picture.encoded_for(arguments.plot))
+
+
+def _as_csv(path: Path) -> str:
+    return "\n".join(["x,y,yaw", *(f"{x},{y},{yaw}" for x, y, yaw in path.poses.tolist())])
+
+
+def _as_json(planner: Planner, path: Path, seconds: float) -> str:
+    clearance = planner.clearance(path)
+    result = {
+        "length": path.length,
+        "planning_time": seconds,
+        "clearance": clearance if math.isfinite(clearance) else None,
+        "goal_offset": path.goal_offset,
+        "via_indices": path.via_indices,
+        "poses": path.poses.tolist(),
+    }
+    return json.dumps(result, allow_nan=False)
+
+
+def _as_text(planner: Planner, path: Path, seconds: float) -> str:
+    clearance, farthest = planner.clearance(path), FARTHEST_CLEARANCE * planner.grid.resolution
+    room = f"{clearance:.3f}" if math.isfinite(clearance) else f"over {farthest:g}"
+    lines = [
+        f"length           {path.length:.3f} m",
+        f"poses            {len(path.poses)}",
+        f"planning time    {1000 * seconds:.1f} ms",
+        f"least clearance  {room} m",
+    ]
+    if path.goal_offset:
+        x, y, _ = path.poses[-1]
+        lines.append(f"goal moved       {path.goal_offset:.3f} m, to ({x:.3f}, {y:.3f})")
+    return "\n".join(lines)

@@ -1,0 +1,241 @@
+"""The commands, called within this process."""
+
+import io
+import json
+import math
+import re
+import shlex
+import shutil
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from astar_planner import Planner, Settings, load_map
+from astar_planner.cli import main
+from astar_planner.cli.arguments import parse
+from support.graph_files import triangle, write_graph
+from support.map_files import netpbm, write_map
+from support.shared import ROOT
+
+PLAN = "plan maps/office.yaml --start 0 0 --goal 13.6 5.4"
+ROUTE = "route maps/office_lanes.geojson --start 12 --goal 13"
+DOCUMENTED = "".join(
+    re.findall(r"```bash\n(.*?)```", (ROOT / "docs/command-line.md").read_text(), re.DOTALL)
+).replace("\\\n", "")
+
+
+@pytest.fixture(autouse=True)
+def _in_a_copy_of_the_root(tmp_path, monkeypatch):
+    for folder in ("maps", "config"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def run(capsys):
+    """What a command prints: to stdout if it succeeds, else the one line on stderr."""
+
+    def run(command, status=0):
+        assert main(shlex.split(command)) == status
+        out, err = capsys.readouterr()
+        assert (out, err.count("\n")) == ("", 1) if status else err == ""
+        return out or err
+
+    return run
+
+
+@pytest.fixture
+def result(run):
+    return lambda command: json.loads(run(f"{command} --json"), parse_constant=pytest.fail)
+
+
+def write_parameters(folder, *lines):
+    body = "".join(f"    {line}\n" for line in lines)
+    (folder / "params.yaml").write_text(f"astar_planner:\n  ros__parameters:\n{body}")
+
+
+@pytest.mark.parametrize("example", DOCUMENTED.splitlines())
+def test_the_documented_examples_run(run, example):
+    program, _, command = example.partition(" ")
+    assert program == "astar-planner"
+    assert run(command)
+
+
+def test_json_and_csv_hold_the_librarys_path(result):
+    planner = Planner(load_map("maps/office.yaml"), Settings(robot_radius=0.3))
+    path = planner.plan((0, 0), (13.6, 5.4, -1.5), via=[(5, 5.5), (3.3, -4.5)])
+    printed = result(f"{PLAN} -1.5 --via 5 5.5 --via 3.3 -4.5 --robot-radius .3 --output a.csv")
+    assert printed["poses"] == path.poses.tolist()
+    assert printed["length"] == path.length
+    assert printed["via_indices"] == list(path.via_indices)
+    assert printed["clearance"] == planner.clearance(path) >= 0.3
+    assert np.loadtxt("a.csv", delimiter=",", skiprows=1).tolist() == printed["poses"]
+
+
+def test_csv_can_go_to_standard_output(run, result):
+    table = np.genfromtxt(io.StringIO(run(f"{PLAN} --output -")), delimiter=",", names=True)
+    assert table.dtype.names == ("x", "y", "yaw")
+    assert list(map(list, table)) == result(PLAN)["poses"]
+
+
+def test_the_summary_gives_length_time_clearance_and_a_moved_goal(run):
+    summary = run("plan maps/wall.map --start 0.5 2.5 --goal 2.5 2.5")
+    assert re.fullmatch(
+        r"length +2.000 m\nposes +4\d\nplanning time +[\d.]+ ms\nleast clearance +0.500 m\n",
+        summary,
+    )
+    assert "goal moved" in run("plan maps/wall.map --start 0.5 2.5 --goal 2.9 2.5")
+
+
+def test_clearance_without_any_obstacle_is_null(run, result, tmp_path):
+    write_map(tmp_path, netpbm(np.full((20, 20), 254)), origin="[0, 0, 0]")
+    command = "plan office.yaml --start 0.1 0.1 --goal 0.9 0.9"
+    assert result(command)["clearance"] is None
+    assert "over 10 m" in run(command)
+
+
+@pytest.mark.parametrize(
+    ("words", "name", "value"),
+    [
+        ("--start -1.5 -2e-1", "start", (-1.5, -0.2)),
+        ("--start=-1. -.5 -1E+0", "start", (-1, -0.5, -1)),
+        ("--via -1e0 2 --via 3 4", "via", [(-1, 2), (3, 4)]),
+        ("--allow-unknown", "allow_unknown", True),
+        ("--allow-unknown true", "allow_unknown", True),
+        ("--allow-unknown False", "allow_unknown", False),
+        ("--allow-unknown=false", "allow_unknown", False),
+        ("--no-smooth", "smooth", False),
+        ("--no-smooth --smooth", "smooth", True),
+        ("", "smooth", None),
+        ("--robot_radius 3e-1", "robot_radius", 0.3),
+        ("--connectivity 4", "connectivity", 4),
+        ("--keepout my_mask.yaml", "keepout_mask", "my_mask.yaml"),
+        ("--keepout-mask=my_mask.yaml", "keepout_mask", "my_mask.yaml"),
+    ],
+)
+def test_flags_parse_before_and_after_the_map(words, name, value):
+    for line in (f"a.yaml {words}", f"{words} a.yaml"):
+        arguments = parse(f"plan --start 0 0 --goal 1 1 {line}".split())
+        assert (arguments.map, getattr(arguments, name)) == ("a.yaml", value)
+
+
+@pytest.mark.parametrize(("name", "option"), Settings.options().items())
+def test_every_setting_is_a_flag(name, option):
+    arguments = parse(["info", "a.yaml", "--" + name.replace("_", "-"), str(option.default)])
+    assert getattr(arguments, name) == option.default
+
+
+def test_flags_override_the_parameter_file(run, result, tmp_path):
+    write_parameters(tmp_path, "robot_radius: 0.56", "smooth: false", "use_scan: true")
+    assert "robot_radius 0.56" in run(f"{PLAN} --params-file params.yaml", status=1)
+    overridden = result(f"{PLAN} --robot-radius 0 --params-file params.yaml")
+    assert overridden["poses"] == result(f"{PLAN} --robot-radius 0 --no-smooth")["poses"]
+
+
+def test_lanes_come_from_a_flag_or_the_parameter_file(result, tmp_path):
+    write_parameters(tmp_path, "route_graph: maps/office_lanes.geojson")
+    direct = result(PLAN)["length"]
+    on_lanes = result(f"{PLAN} --route-graph maps/office_lanes.geojson")["length"]
+    assert on_lanes > direct + 5
+    assert result(f"{PLAN} --params-file params.yaml")["length"] == on_lanes
+    assert result(f"{PLAN} --params-file params.yaml --route-graph ''")["length"] == direct
+
+
+def test_a_keepout_mask_counts(run, tmp_path):
+    write_map(tmp_path, netpbm([[0]]), resolution=2, origin="[12.6, 4.4, 0]")
+    assert "keepout zone" in run(f"{PLAN} --keepout office.yaml", status=1)
+
+
+def test_info_counts_cells_and_lists_regions_by_size(run, result, tmp_path):
+    row = [254, 0, 254, 254, 254, 205]
+    write_map(tmp_path, netpbm([row, row]), resolution=2, origin="[-1, 3, 0]")
+    assert run("info office.yaml").splitlines() == [
+        "size      6 x 2 cells of 2 m",
+        "origin    x -1.000, y 3.000, yaw 0.000",
+        "extent    x -1.000 to 11.000, y 3.000 to 7.000",
+        "free      8 cells (66.7%)",
+        "occupied  2 cells (16.7%)",
+        "unknown   2 cells (16.7%)",
+        "regions   2 that a robot of radius 0.22 m can move in",
+        "  1: 24.00 m^2, such as at 6.000 6.000",
+        "  2: 8.00 m^2, such as at 0.000 6.000",
+    ]
+    regions = result("info office.yaml --allow-unknown")["largest_regions"]
+    assert [region["cells"] for region in regions] == [8, 2]
+    assert result("info office.yaml --robot-radius 20 --plot a.png")["region_count"] == 0
+
+
+def test_route_prints_nodes_and_cost(run, result, tmp_path):
+    write_graph(tmp_path, triangle())
+    assert result("route lanes.geojson --start 2 --goal 1.0") == {"nodes": [2, 3, 1], "cost": 4.5}
+    assert run("route lanes.geojson --start 1 --goal 3") == "cost   7.000\nnodes  1 -> 2 -> 3\n"
+
+
+def test_show_search_changes_the_picture_but_not_the_path(result, tmp_path):
+    command = "plan maps/wall.map --start 1.5 2.5 --goal 5.5 2.5 --inflation-radius 0 --no-smooth"
+    plain, shown = (
+        result(f"{command} --plot a.svg"),
+        result(f"{command} --plot b.svg --show-search"),
+    )
+    assert plain["length"] == shown["length"] == pytest.approx(4 + 2 * math.sqrt(2))
+    assert "F 6.83" in (tmp_path / "b.svg").read_text()
+    assert "F 6.83" not in (tmp_path / "a.svg").read_text()
+
+
+def test_a_failure_has_status_1_and_a_picture_but_no_path(run, tmp_path):
+    write_graph(tmp_path, triangle()[:-1])
+    assert "too narrow" in run(f"{PLAN} --robot-radius .56 --json --output a.csv --plot a.png", 1)
+    assert "no route" in run("route lanes.geojson --start 3 --goal 1 --plot b.png", status=1)
+    assert Image.open("a.png").format == Image.open("b.png").format == "PNG"
+    assert not (tmp_path / "a.csv").exists()
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("", "required: command"),
+        ("fly", "invalid choice"),
+        ("plan maps/office.yaml --start 0 0", "required: --goal"),
+        ("info absent.yaml", "absent.yaml: cannot be read"),
+        ("info maps/office.png", "not a map file"),
+        (f"{PLAN} 1 2", "--goal: needs two or three numbers"),
+        (f"{PLAN} --start 1", "--start: needs two or three numbers"),
+        (f"{PLAN} --start 1,5 2,5", "not '1,5 2,5'"),
+        (f"{PLAN} --start nan -inf --plot a.png", "the start must be"),
+        (f"{PLAN} --robot-radius -1e-1", "robot_radius must be a number from 0 to 100 m"),
+        (f"{PLAN} --connectivity 6", "one of 8, 4"),
+        (f"{PLAN} --smooth=maybe", "true or false"),
+        (f"{PLAN} --robot-radus 1", "unrecognized arguments: --robot-radus"),
+        (f"{PLAN} --params-file absent.yaml", "absent.yaml: cannot be read"),
+        (f"{PLAN} --route-graph maps/office.yaml", "not valid JSON"),
+        (f"{PLAN} --show-search", "add --plot"),
+        (f"{PLAN} --json --output -", "both print"),
+        (f"{PLAN} --plot maps/office", "must end in .png"),
+        (f"{PLAN} --plot absent/a.png", "there is no folder absent"),
+        (f"{PLAN} --output maps", "maps cannot be written"),
+        (f"{PLAN} --output a.png --plot ./a.png", "in use"),
+        (f"{ROUTE} --goal 99", "no node 99"),
+    ],
+)
+def test_bad_input_has_status_2_and_one_line(run, command, message):
+    assert message in run(command, status=2)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        f"{PLAN} --plot maps/office.png",
+        f"{PLAN} --output config/../maps/office.yaml",
+        f"{PLAN} --params-file params.yaml --output params.yaml",
+        f"{PLAN} --params-file params.yaml --output maps/office_lanes.geojson",
+        "info maps/wall.map --keepout maps/office.yaml --plot maps/office.png",
+        f"{ROUTE} --plot link.png",
+    ],
+)
+def test_an_output_never_replaces_an_input(run, command, tmp_path):
+    write_parameters(tmp_path, "route_graph: maps/office_lanes.geojson")
+    (tmp_path / "link.png").symlink_to("maps/office_lanes.geojson")
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*.*")}
+    assert "in use" in run(command, status=2)
+    assert {path: path.read_bytes() for path in before} == before
