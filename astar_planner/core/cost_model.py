@@ -28,25 +28,29 @@ def obstacle_threshold(settings: Settings) -> int:
     return OCCUPIED if settings.map_is_costmap else settings.occupied_threshold
 
 
-def cost_model(settings: Settings, resolution: float) -> CostModel:
-    """ValueError if a radius spans too many cells."""
-    threshold = obstacle_threshold(settings)
-    radius = settings.robot_radius / resolution
+def radii_in_cells(settings: Settings, resolution: float) -> tuple[float, float]:
+    """How far the margin and the graded cost reach. ValueError if that is past the limit."""
     is_graded = settings.inflation_radius > settings.robot_radius and not settings.map_is_costmap
-    graded_to = settings.inflation_radius / resolution if is_graded else 0.0
-    if max(radius, graded_to) > MAX_INFLATION_CELLS:
+    radii = settings.robot_radius / resolution, is_graded * settings.inflation_radius / resolution
+    if max(radii) > MAX_INFLATION_CELLS:
         name = "inflation_radius" if is_graded else "robot_radius"
         raise ValueError(
-            f"{name} spans {max(radius, graded_to):.0f} cells of {resolution:g} m, past the limit "
-            f"of {MAX_INFLATION_CELLS}: lower it or use a coarser map"
+            f"{name} spans {max(radii):.0f} cells of {resolution:g} m, past the limit of "
+            f"{MAX_INFLATION_CELLS}: lower it or use a coarser map"
         )
+    return radii
+
+
+def cost_model(settings: Settings, resolution: float) -> CostModel:
+    threshold = obstacle_threshold(settings)
+    radius, graded_to = radii_in_cells(settings, resolution)
     tight_to = radius + math.sqrt(0.5) + 1e-3
     farthest = max(tight_to, graded_to) + ROUNDING
 
     distance = np.sqrt(np.arange(int(4 * farthest**2) + 2)) / 2
     beyond_radius = np.maximum(distance - radius, 0) * resolution
     closeness = np.exp(-settings.cost_scaling_factor * beyond_radius)
-    closeness *= is_graded & (distance <= graded_to + ROUNDING)
+    closeness *= (graded_to > 0) & (distance <= graded_to + ROUNDING)
     flags = cells.MARGIN * (distance < radius - ROUNDING) | cells.TIGHT * (distance <= tight_to)
     by_distance = _pack(closeness, flags, settings)
 

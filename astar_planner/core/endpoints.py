@@ -63,7 +63,7 @@ def attach(
 def way_out(
     costmap: Costmap, point: Point, reach: float, region: int, deadline: Deadline
 ) -> Endpoint | None:
-    """The nearest unblocked centre on a line that gets no closer to any obstacle than `point` is."""
+    """The nearest unblocked centre on a line that gets no closer to obstacles than `point`."""
     terrain = costmap.terrain
     room = polyline_clearance(
         terrain.occupancy, terrain.threshold, np.array([point]), terrain.radius

@@ -43,11 +43,12 @@ class GridMap:
             x, y, yaw, *_ = *coordinates("origin", origin), 0.0
         except ValueError as error:
             raise MapError(str(error)) from None
-        self.resolution = float(resolution)
+        self.resolution: float = float(resolution)
         self.origin: Pose = (x, y, yaw)
-        self.occupancy = _frozen_occupancy(occupancy)
+        self.occupancy: NDArray[np.int8] = _frozen_occupancy(occupancy)
         self.shape: Cell = self.occupancy.shape
-        self._cos, self._sin = math.cos(yaw), math.sin(yaw)
+        self._cos: float = math.cos(yaw)
+        self._sin: float = math.sin(yaw)
 
     def __repr__(self) -> str:
         rows, cols = self.shape
@@ -56,6 +57,11 @@ class GridMap:
     def same_geometry(self, other: "GridMap") -> bool:
         mine = self.shape, self.resolution, self.origin
         return mine == (other.shape, other.resolution, other.origin)
+
+    def same_as(self, other: "GridMap | None") -> bool:
+        if other is None or not self.same_geometry(other):
+            return False
+        return np.array_equal(self.occupancy, other.occupancy)
 
     def to_grid(self, x: Any, y: Any) -> Any:
         """World to grid coordinates, for numbers or arrays."""

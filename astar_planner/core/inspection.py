@@ -46,7 +46,7 @@ def remaining_cost(world: World, path: Path, first: int) -> float:
 
 
 def rejoined(world: World, path: Path, start: Point, nearest: int, stops: int) -> Path | None:
-    """The rest of a path from a `start` near pose `nearest`, keeping its last `stops` via points."""
+    """The rest of a path from a `start` near pose `nearest`, with its last `stops` via points."""
     via = path.via_indices[len(path.via_indices) - stops :]
     settings, resolution = world.settings, world.grid.resolution
     ahead = nearest + math.ceil(REJOIN_DISTANCE / settings.path_spacing)

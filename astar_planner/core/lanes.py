@@ -43,7 +43,7 @@ class Lanes:
     def route(
         self, world: World, start: Endpoint, goal: Endpoint, deadline: Deadline
     ) -> tuple[Endpoint, Array, Endpoint] | None:
-        """Where to join, the stations in grid coordinates, and where to leave; None for no lanes."""
+        """Where to join, the stations in grid coordinates, and where to leave, if lanes pay."""
         points = grid_points(world, self._stations)
         costs = self._optimistic_costs(world, start, goal)
         pieces, weight = len(self._piece_costs), world.settings.off_lane_weight

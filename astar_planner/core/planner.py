@@ -45,7 +45,8 @@ FARTHEST_CLEARANCE = 200  # cells
 class Planner:
     """Plans on one map at a time. Threads may share it; their calls take turns.
 
-    `revision` counts the changes that could alter a plan.
+    `revision` counts the changes that could alter a plan, and `static_revision` those of them
+    that are not live obstacles.
     """
 
     def __init__(
@@ -59,7 +60,7 @@ class Planner:
         self._lock, self._preparing = threading.RLock(), threading.Lock()
         self._world = World(_checked(grid), settings or Settings(), keepout, NO_POINTS)
         self._lanes = Lanes(route_graph) if route_graph else None
-        self.revision = 0
+        self.static_revision = self._obstacle_revision = 0
 
     # Planning
 
@@ -158,7 +159,7 @@ class Planner:
         with self._lock:
             world = self._world
             if _checked(grid).same_geometry(world.grid):
-                self._absorb(world.layers.set_map(grid))
+                self.static_revision += world.absorb(world.layers.set_map(grid))
             else:
                 self._replace(World(grid, world.settings, self.keepout, world.layers.obstacles))
 
@@ -166,13 +167,15 @@ class Planner:
         """Replace the live obstacles: world points, N x 2, whose cells count as occupied."""
         obstacles = np.array(points, float).reshape(-1, 2)
         with self._lock:
-            self._absorb(self._world.layers.set_obstacles(obstacles))
+            world = self._world
+            self._obstacle_revision += world.absorb(world.layers.set_obstacles(obstacles))
 
     def update_keepout(self, mask: GridMap | None) -> None:
         """Replace the keepout zones: the mask's cells from `occupied_threshold` up."""
         with self._lock:
             world = self._world
-            self._replace(World(world.grid, world.settings, mask, world.layers.obstacles))
+            if not (mask.same_as(self.keepout) if mask else self.keepout is None):
+                self._replace(World(world.grid, world.settings, mask, world.layers.obstacles))
 
     def update_settings(self, settings: Settings) -> None:
         with self._lock:
@@ -180,12 +183,16 @@ class Planner:
                 self._replace(self._world.with_settings(settings))
 
     def update_route_graph(self, graph: RouteGraph | None) -> None:
-        lanes = Lanes(graph) if graph else None
         with self._lock:
-            self._lanes = lanes
-            self.revision += 1
+            if graph is not self.route_graph:
+                self._lanes = Lanes(graph) if graph else None
+                self.static_revision += 1
 
     # The present state
+
+    @property
+    def revision(self) -> int:
+        return self.static_revision + self._obstacle_revision
 
     @property
     def grid(self) -> GridMap:
@@ -245,13 +252,9 @@ class Planner:
         with self._lock:
             return inspection.rejoined(self._world, path, start, nearest, via_left)
 
-    def _absorb(self, changed: Array) -> None:
-        self._world.absorb(changed)
-        self.revision += bool(len(changed))
-
     def _replace(self, world: World) -> None:
         self._world = world
-        self.revision += 1
+        self.static_revision += 1
 
     def _locate(
         self, name: str, given: Any, outside: type[PlanningError], blocked: type[PlanningError]

@@ -4,7 +4,7 @@ import math
 import threading
 from collections.abc import Hashable, Iterable, Mapping, Sequence, Sized
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -81,8 +81,7 @@ class RouteGraph:
             from_id, to_id, cost = edge if len(edge) == 3 else (*edge, None)
             source = numbers.setdefault(from_id, len(numbers))
             target = numbers.setdefault(to_id, len(numbers))
-            if cost is not None or not points:
-                cost = float(cost)
+            cost = None if cost is None and points else float(cast(float, cost))
         except (TypeError, ValueError, OverflowError):
             raise MapError(f"edge {edge!r} must be (from_id, to_id, cost)") from None
         if points and len(numbers) > len(points):

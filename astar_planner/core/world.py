@@ -46,10 +46,11 @@ class World:
         self.landmarks = landmarks
         self.search.configure(self.settings, landmarks.table if landmarks else None)
 
-    def absorb(self, changed: Array) -> None:
-        """Catch up with cells that the layers changed."""
+    def absorb(self, changed: Array) -> bool:
+        """Catch up with cells that the layers changed. Returns whether there were any."""
         for window in self.costmap.refresh(changed):
             self.search.forget_jumps(window)
             self.relaxed_regions.clear()
             if self.landmarks and not self.landmarks.hold_for(self.costmap, window):
                 self.use_landmarks(None)
+        return len(changed) > 0

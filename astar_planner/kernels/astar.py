@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from astar_planner.kernels.compiler import Array, kernel, operation
+from astar_planner.kernels.compiler import Array, kernel, operation, widen
 from astar_planner.kernels.open_list import OpenList, clear, pop, push, size
 
 FOUND, EXHAUSTED, PAUSED, OUT_OF_ROOM = range(4)
@@ -66,9 +66,9 @@ def advance(space: Any, work: Workspace, stamp: int, goal: int, budget: int) -> 
         if node == goal:
             return FOUND, expanded
 
-        for index in range(expand(space, node, np.int64(nodes[node]["move"]), goal, successors)):
+        for index in range(expand(space, node, widen(nodes[node]["move"]), goal, successors)):
             successor = successors[index]
-            child, child_g = np.int64(successor["node"]), g + successor["cost"]
+            child, child_g = widen(successor["node"]), g + successor["cost"]
             record = nodes[child]
             if record["stamp"] != stamp or child_g < record["g"]:
                 record["g"], record["move"], record["stamp"] = child_g, successor["move"], stamp

@@ -9,6 +9,7 @@ from functools import wraps
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import event
 from numba.extending import overload, register_jitable
 from numpy.typing import NDArray
@@ -17,6 +18,9 @@ from astar_planner.kernels.cache import KernelCache
 
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+# For narrow or unsigned array items: Numba would mix them with signed integers as floats.
+widen = cast(Callable[[Any], int], np.int64)
 
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 

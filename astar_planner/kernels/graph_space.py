@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from astar_planner.kernels.astar import NO_MOVE, estimate, expand
-from astar_planner.kernels.compiler import Array, defines, kernel
+from astar_planner.kernels.compiler import Array, defines, kernel, widen
 
 
 class GraphSpace(NamedTuple):
@@ -44,7 +44,7 @@ def trace_edges(space: GraphSpace, nodes: Array, node: int, edges: Array) -> int
     """Write the edges that lead to `node` into `edges`, last first. Returns how many."""
     count = 0
     while nodes[node]["move"] != NO_MOVE:
-        move = np.int64(nodes[node]["move"])
+        move = widen(nodes[node]["move"])
         edges[count] = move - 1
         node = space.sources[move - 1]
         count += 1

@@ -14,7 +14,7 @@ from astar_planner.kernels.cells import (
     ROW_STEP,
     STRAIGHT,
 )
-from astar_planner.kernels.compiler import Array, defines, inline, kernel
+from astar_planner.kernels.compiler import Array, defines, inline, kernel, widen
 from astar_planner.kernels.jumps import jump_length
 from astar_planner.kernels.moves import legal_moves, useful_moves, weight_at
 
@@ -43,7 +43,7 @@ def _expand(space: GridSpace, node: int, move: int, goal: int, successors: Array
         moves = legal_moves(weights, offsets, node, space.successor_rule != FOUR_NEIGHBOURS)
     count = 0
     while moves:
-        direction = np.int64(LOWEST_BIT[np.uintp(moves)])
+        direction = widen(LOWEST_BIT[np.uintp(moves)])
         moves &= moves - 1
         forward = offsets[np.uintp(direction)]
         steps = 1
@@ -74,7 +74,7 @@ def _straight_jump(space: GridSpace, node: int, direction: int, goal: int) -> in
 
 @inline
 def row_and_col(node: int, stride: int) -> tuple[int, int]:
-    row = np.int64(np.uint32(node) // np.uint32(stride))
+    row = widen(np.uint32(node) // np.uint32(stride))
     return row, node - row * stride
 
 
@@ -95,7 +95,7 @@ def _estimate(space: GridSpace, node: int, goal: int) -> float:
     best = np.int32(0)
     for landmark in range(len(here)):
         best = max(best, np.int32(abs(np.int32(here[landmark] - there[landmark]))))
-    return float(max(bound, best))
+    return float(max(bound, widen(best)))
 
 
 @kernel
@@ -103,7 +103,7 @@ def count_cells(space: GridSpace, nodes: Array, node: int) -> int:
     """How many cells lie on the way that the search found to `node`."""
     count = 1
     while nodes[node]["move"] != NO_MOVE:
-        move = np.int64(nodes[node]["move"])
+        move = widen(nodes[node]["move"])
         count += move >> 3
         node -= (move >> 3) * space.offsets[move & 7]
     return count
@@ -111,14 +111,14 @@ def count_cells(space: GridSpace, nodes: Array, node: int) -> int:
 
 @kernel
 def trace_back(space: GridSpace, nodes: Array, node: int, cells: Array, backwards: bool) -> float:
-    """Fill `cells` with the way to `node`, or from it if `backwards`, and return its cost in cells."""
+    """Fill `cells` with the way to `node`, or from it if `backwards`. Returns cost in cells."""
     row, col = row_and_col(node, space.stride)
     row, col = row - 1, col - 1
     index, index_step = (0, 1) if backwards else (len(cells) - 1, -1)
     cells[index, 0], cells[index, 1] = row, col
     straight = diagonal = 0
     while nodes[node]["move"] != NO_MOVE:
-        move = np.int64(nodes[node]["move"])
+        move = widen(nodes[node]["move"])
         direction = move & 7
         forward, total = space.offsets[direction], 0
         for _ in range(move >> 3):

@@ -6,8 +6,8 @@ negative if they end at a wall with nowhere to turn, and 0 until a search first 
 
 import numpy as np
 
-from astar_planner.kernels.compiler import Array, inline, kernel, subroutine
 from astar_planner.kernels.cells import IMPASSABLE
+from astar_planner.kernels.compiler import Array, inline, kernel, subroutine, widen
 from astar_planner.kernels.moves import after_straight, weight_at
 
 LONGEST_JUMP = 127
@@ -16,7 +16,7 @@ LONGEST_WALK = 48  # keeps a short search in a vast hall short
 
 @inline
 def jump_length(weights: Array, offsets: Array, jumps: Array, node: int, direction: int) -> int:
-    length = np.int64(jumps[np.uintp(node), np.uintp(direction >> 1)])
+    length = widen(jumps[np.uintp(node), np.uintp(direction >> 1)])
     return length if length else _measure(weights, offsets, jumps, node, direction)
 
 
@@ -34,7 +34,7 @@ def _measure(weights: Array, offsets: Array, jumps: Array, node: int, direction:
         if moves != 1 << direction:
             dead_end = moves == 0
             break
-        known = np.int64(jumps[last, column])
+        known = widen(jumps[last, column])
         if known and weight_at(weights, last + forward) == level:
             length, dead_end = abs(known), known < 0
             break

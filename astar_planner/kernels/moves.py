@@ -3,12 +3,12 @@
 import numpy as np
 
 from astar_planner.kernels.cells import DIAGONAL, IMPASSABLE, STRAIGHT
-from astar_planner.kernels.compiler import Array, inline
+from astar_planner.kernels.compiler import Array, inline, widen
 
 
 @inline
 def weight_at(weights: Array, node: int) -> int:
-    return np.int64(weights[np.uintp(node)])  # unsigned, to skip the check for negative indices
+    return widen(weights[np.uintp(node)])  # unsigned, to skip the check for negative indices
 
 
 @inline

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from astar_planner.kernels.compiler import Array, inline
+from astar_planner.kernels.compiler import Array, inline, widen
 
 RING_SIZE = 2048
 NONE = 0  # entry 0 is never used
@@ -59,7 +59,7 @@ def clear(open_list: OpenList) -> None:
 
 @inline
 def size(open_list: OpenList) -> int:
-    return np.int64(open_list.counters[0]["size"])
+    return widen(open_list.counters[0]["size"])
 
 
 @inline
@@ -91,7 +91,7 @@ def pop(open_list: OpenList) -> tuple[int, float]:
     entry["g"], entry["next"] = np.inf, counters["first_free"]
     counters["first_free"] = slot
     counters["size"] -= 1
-    return np.int64(entry["node"]), g
+    return widen(entry["node"]), g
 
 
 @inline
@@ -114,10 +114,10 @@ def _open_next_bucket(open_list: OpenList) -> None:
     while open_list.ring[bucket & (RING_SIZE - 1)] == NONE:
         bucket += 1
     counters["bucket"] = bucket
-    slot = np.int64(open_list.ring[bucket & (RING_SIZE - 1)])
+    slot = widen(open_list.ring[bucket & (RING_SIZE - 1)])
     open_list.ring[bucket & (RING_SIZE - 1)] = NONE
     while slot != NONE:
-        following = np.int64(open_list.entries[slot]["next"])
+        following = widen(open_list.entries[slot]["next"])
         _file(open_list, slot)
         slot = following
 
@@ -131,7 +131,7 @@ def _precedes(entries: Array, slot: int, other_slot: int) -> bool:
 @inline
 def _sift_up(open_list: OpenList, slot: int) -> None:
     heap, counters = open_list.heap, open_list.counters[0]
-    hole = np.int64(counters["heap_size"])
+    hole = widen(counters["heap_size"])
     counters["heap_size"] += 1
     while hole > 0 and _precedes(open_list.entries, slot, heap[(hole - 1) >> 1]):
         heap[hole] = heap[(hole - 1) >> 1]
@@ -141,7 +141,7 @@ def _sift_up(open_list: OpenList, slot: int) -> None:
 
 @inline
 def _sift_down(open_list: OpenList, slot: int) -> None:
-    heap, end = open_list.heap, np.int64(open_list.counters[0]["heap_size"])
+    heap, end = open_list.heap, widen(open_list.counters[0]["heap_size"])
     hole, child = 0, 1
     while child < end:
         child += _precedes(open_list.entries, heap[np.uintp(child + 1)], heap[np.uintp(child)])

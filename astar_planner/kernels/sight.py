@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from astar_planner.kernels.cells import BASE_WEIGHT, OCCUPIED, TIGHT
-from astar_planner.kernels.compiler import Array, kernel, subroutine
+from astar_planner.kernels.compiler import Array, kernel, subroutine, widen
 from astar_planner.kernels.distance import Point, between, distance, point_at, segment_clearance
 from astar_planner.kernels.moves import weight_at
 
@@ -39,7 +39,7 @@ def line_cost(terrain: Terrain, a: Point, b: Point) -> float:
     travelled = total = 0.0
     while True:
         leaves_at = min(next_col, next_row, length)
-        flag = np.int64(flags[np.uintp(node)])
+        flag = widen(flags[np.uintp(node)])
         if flag & (terrain.forbidden | TIGHT):
             if flag & terrain.forbidden:
                 return np.inf
@@ -57,7 +57,7 @@ def line_cost(terrain: Terrain, a: Point, b: Point) -> float:
         crosses_col = next_col <= next_row + CORNER_TOLERANCE
         crosses_row = next_row <= next_col + CORNER_TOLERANCE
         if crosses_col & crosses_row:
-            sides = np.int64(flags[node + col_step] | flags[node + row_step])
+            sides = widen(flags[node + col_step] | flags[node + row_step])
             if sides & terrain.forbidden:
                 return np.inf
         node += crosses_col * col_step + crosses_row * row_step

@@ -1,6 +1,5 @@
 """Latches a map file on `map`."""
 
-import logging
 import sys
 from dataclasses import dataclass
 
@@ -15,7 +14,7 @@ from astar_planner.options import Checked, option
 from astar_planner.ros.messages import grid_message
 from astar_planner.ros.parameters import Parameters
 from astar_planner.ros.qos import LATCHED
-from astar_planner.ros.running import run_node
+from astar_planner.ros.running import forward_library_warnings, run_node
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,21 +23,10 @@ class MapServerSettings(Checked):
     frame_id: str = option("map", "The frame that the map is published in.")
 
 
-class RosWarnings(logging.Handler):
-    """Passes what the library logs on to a node's log."""
-
-    def __init__(self, node: Node) -> None:
-        super().__init__(logging.WARNING)
-        self._log = node.get_logger()
-
-    def emit(self, record: logging.LogRecord) -> None:
-        self._log.warning(record.getMessage())
-
-
 class MapServerNode(Node):
     def __init__(self) -> None:
         super().__init__("map_server")
-        logging.getLogger("astar_planner").addHandler(RosWarnings(self))
+        forward_library_warnings(self)
         self._publisher = self.create_publisher(OccupancyGrid, "map", LATCHED)
         self._publish(Parameters(self, MapServerSettings, on_change=self._publish).values)
 

@@ -1,7 +1,16 @@
 """The quality-of-service profiles in use."""
 
+from rclpy.duration import Duration
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+# The lease tells a controller when the publisher has crashed. Any subscriber is compatible.
+LATCHED_WITH_LEASE = QoSProfile(
+    depth=1,
+    durability=DurabilityPolicy.TRANSIENT_LOCAL,
+    liveliness_lease_duration=Duration(seconds=2),
+)
 # Best effort hears reliable publishers too.
 NEWEST_READING = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+# The default of 10 drops requests when many clients ask at once.
+BUSY_SERVICE = QoSProfile(depth=1000)

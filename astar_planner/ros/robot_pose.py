@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from geometry_msgs.msg import PoseWithCovarianceStamped
@@ -11,23 +10,13 @@ from rclpy.node import Node
 
 from astar_planner.core.geometry import Pose, wrap_angle
 from astar_planner.errors import TransformError
-from astar_planner.options import Checked, option
+from astar_planner.node_settings import PoseSettings
 from astar_planner.ros.frames import Frames, check_fresh
 from astar_planner.ros.messages import frame_of, seconds, to_pose
 from astar_planner.ros.qos import NEWEST_READING
 
 ODOMETRY_HISTORY = 200
-
-
-@dataclass(frozen=True, kw_only=True)
-class PoseSettings(Checked):
-    start_source: str = option(
-        "tf", "Where the robot's pose comes from.", choices=("tf", "odom", "initialpose")
-    )
-    robot_base_frame: str = option("base_link", "The robot's frame in TF.")
-    pose_timeout: float = option(
-        2.0, "A pose or transform older than this is stale.", unit="s", limits=(0.01, 86400)
-    )
+ODOMETRY_LAG = 0.1  # seconds that odometry may take to catch up with a scan
 
 
 class Reading(NamedTuple):
@@ -77,7 +66,8 @@ class RobotPose:
 
     def _from_tf(self, frame: str, at: float, settings: PoseSettings) -> Pose:
         try:
-            return self._frames.lookup(frame, settings.robot_base_frame, settings.pose_timeout, at)
+            base = settings.robot_base_frame.lstrip("/")
+            return self._frames.lookup(frame, base, settings.pose_timeout, at)
         except TransformError as error:
             raise TransformError(
                 f"{error}. Start localisation, or try it without a robot: "
@@ -88,8 +78,10 @@ class RobotPose:
         history = list(self._odometry)
         if not history:
             raise TransformError(f"no odometry on {self._odom_topic} yet: check its publisher")
-        after = history[-1]
-        check_fresh(f"the odometry on {self._odom_topic}", after.stamp, self._frames.now(), timeout)
+        after, now = history[-1], self._frames.now()
+        check_fresh(f"the odometry on {self._odom_topic}", after.stamp, now, timeout)
+        if at > after.stamp and now - at < ODOMETRY_LAG:
+            raise TransformError(f"the odometry on {self._odom_topic} has not reached {at:.2f} s")
         if not at or at >= after.stamp:
             return after
         for before in reversed(history):

@@ -1,5 +1,6 @@
 """Start a node, spin it, and end it cleanly on Ctrl-C or SIGTERM."""
 
+import logging
 import os
 import signal
 import sys
@@ -8,6 +9,14 @@ from collections.abc import Callable
 from typing import Any
 
 SIGNAL_POLL_PERIOD = 0.1
+
+
+def forward_library_warnings(node: Any) -> None:
+    class ToNode(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            node.get_logger().warning(record.getMessage())
+
+    logging.getLogger("astar_planner").addHandler(ToNode(logging.WARNING))
 
 
 def run_node(create_node: Callable[[], Any]) -> int:
@@ -34,7 +43,10 @@ def run_node(create_node: Callable[[], Any]) -> int:
     executor.add_node(node)
     try:
         while not signals:
-            executor.spin_once(timeout_sec=SIGNAL_POLL_PERIOD)
+            try:
+                executor.spin_once(timeout_sec=SIGNAL_POLL_PERIOD)
+            except Exception as error:  # such as a reply to a client that has gone
+                node.get_logger().error(f"A callback failed: {error!r}", throttle_duration_sec=1)
     finally:
         # `ros2 launch` repeats the signal, which must not interrupt the goodbye.
         for number in (signal.SIGINT, signal.SIGTERM):

@@ -1,0 +1,83 @@
+"""When a route that is still valid should be kept. Near-equal routes must not alternate."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from astar_planner.core.geometry import Pose
+from astar_planner.core.path import Path
+from astar_planner.core.planner import Planner
+from astar_planner.errors import PlanningTimeoutError
+from astar_planner.node_settings import ReplanSettings
+
+LEAST_GAIN = 0.25  # metres of open floor; less is never worth a new route
+SAME_PLACE = 0.1  # metres; two passes of a path this close are told apart by their order
+
+
+def progress(path: Path, robot: Sequence[float], first: int = 0) -> tuple[int, float]:
+    """The index of the pose from `first` on that the robot is at, and its distance to the path."""
+    offsets = path.poses[first:, :2] - robot[:2]
+    gaps = np.hypot(offsets[:, 0], offsets[:, 1])
+    near = gaps <= gaps.min() + SAME_PLACE
+    begin = int(near.argmax())
+    end = begin + (int(near[begin:].argmin()) or len(gaps))
+    nearest = begin + int(gaps[begin:end].argmin())
+    gap = gaps.item(nearest)
+    for index in range(max(nearest - 1, 0), min(nearest + 1, len(gaps) - 1)):
+        step = offsets[index + 1] - offsets[index]
+        share = -(offsets[index] @ step) / max(step @ step, 1e-18)
+        if 0 < share < 1:  # the robot is beside this step, which is therefore not behind it yet
+            return first + index, math.hypot(*(offsets[index] + share * step))
+    return first + nearest, gap
+
+
+def is_clearly_better(planner: Planner, new: Path, old: Path, old_cost: float, gain: float) -> bool:
+    if new.goal_offset < old.goal_offset - planner.grid.resolution:
+        return True
+    return planner.remaining_cost(new) < old_cost - max(gain * old_cost, LEAST_GAIN)
+
+
+class RouteKeeper:
+    """For a client that asks for the same goal again and again, as Nav2 does."""
+
+    def __init__(self) -> None:
+        self._stops: Sequence[Pose] = ()
+        self._path: Path | None = None
+        self._rules: object = None
+
+    def route(
+        self,
+        planner: Planner,
+        start: Pose,
+        stops: Sequence[Pose],
+        settings: ReplanSettings,
+        plan: Callable[[], Path],
+    ) -> Path:
+        """The rest of the last route if that will do, else what `plan` gives."""
+        rules = planner.settings, planner.route_graph, planner.keepout
+        path = self._rest(planner, start, stops, settings) if rules == self._rules else None
+        cost = planner.remaining_cost(path) if path else math.inf
+        if path is None or cost == math.inf:
+            path = plan()
+        else:
+            try:
+                if is_clearly_better(planner, fresh := plan(), path, cost, settings.replan_gain):
+                    path = fresh
+            except PlanningTimeoutError:
+                pass
+        self._stops, self._path, self._rules = stops, path, rules
+        return path
+
+    def _rest(
+        self, planner: Planner, start: Pose, stops: Sequence[Pose], settings: ReplanSettings
+    ) -> Path | None:
+        # The client may have dropped via points that the robot has passed.
+        if self._path is None or self._stops[-len(stops) :] != stops:
+            return None
+        if start[:2] == tuple(self._path.poses[0, :2]) and len(stops) == len(self._stops):
+            return self._path
+        nearest, gap = progress(self._path, start)
+        if gap > settings.stray_distance:
+            return None
+        return planner.rejoin(self._path, start[:2], nearest, len(stops) - 1)

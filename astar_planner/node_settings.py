@@ -1,0 +1,52 @@
+"""The planner node's parameters: the library's settings, and those that only a node needs."""
+
+from dataclasses import dataclass
+
+from astar_planner.options import Checked, option
+from astar_planner.settings import Settings
+
+
+@dataclass(frozen=True, kw_only=True)
+class PoseSettings(Checked):
+    start_source: str = option(
+        "tf", "Where the robot's pose comes from.", choices=("tf", "odom", "initialpose")
+    )
+    robot_base_frame: str = option("base_link", "The robot's frame in TF.")
+    pose_timeout: float = option(
+        2.0, "A pose or transform older than this is stale.", unit="s", limits=(0.01, 86400)
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReplanSettings(Checked):
+    arrival_distance: float = option(
+        0.05, "The goal is reached this near the path's end.", unit="m", limits=(0, 100)
+    )
+    arrival_angle: float = option(
+        0.1, "The goal is reached this near its heading.", unit="rad", limits=(0, 4)
+    )
+    stray_distance: float = option(
+        0.5, "Replan when the robot is this far from the path.", unit="m", limits=(0.01, 1000)
+    )
+    replan_gain: float = option(
+        0.15, "Leave a valid route only for one that saves this share of its cost.", limits=(0, 1)
+    )
+    patience: float = option(
+        60.0, "How long a blocked goal waits for a way to open.", unit="s", limits=(0, 1e6)
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class NodeSettings(ReplanSettings, PoseSettings, Settings):
+    use_scan: bool = option(False, "Mark the obstacles that `scan` shows.")
+    scan_offset: tuple[float, float, float] = option(
+        (0.0, 0.0, 0.0), "The lidar's x, y and yaw on the robot, unless start_source is tf."
+    )
+    scan_persistence: float = option(
+        10.0, "A mark that no scan has confirmed for this long expires.", unit="s", limits=(0, 1e6)
+    )
+    route_graph: str = option("", "A GeoJSON file of lanes to follow, in the map's frame.")
+    serve_nav2_actions: bool = option(False, "Serve Nav2's two planning actions.")
+
+    def for_planner(self) -> Settings:
+        return Settings(**{name: getattr(self, name) for name in Settings.options()})

@@ -1,0 +1,71 @@
+"""What the node tells people: log lines and `/diagnostics`."""
+
+import time
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rclpy.node import Node
+
+from astar_planner.core.navigator import State
+
+PERIOD = 1.0
+FAULT_MEMORY = 5.0  # seconds for which a fault warns, and is not logged again
+
+
+class Diagnostics:
+    def __init__(self, node: Node) -> None:
+        self._node, self._log = node, node.get_logger()
+        self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self._state, self._problem, self._last_failure = State.IDLE, "", ""
+        self._fault_topic, self._fault_ends = "", 0.0
+        self.lack = "compiling the kernels, which only the first start does"
+        self.planning_time = 0.0
+        self.has_tables = False
+
+    def fault(self, line: str) -> None:
+        """Bad input, or a failed request, that leaves the active goal alone."""
+        topic = "".join(filter(str.isalpha, line))  # the same, whatever the stamps in it
+        self._last_failure = line
+        if topic != self._fault_topic or time.monotonic() > self._fault_ends:
+            self._fault_topic, self._fault_ends = topic, time.monotonic() + FAULT_MEMORY
+            self._log.error(line)
+            self.publish()
+
+    def show(self, state: State, problem: str, is_new_goal: bool) -> None:
+        changed = state is not self._state
+        self._state, self._problem = state, problem
+        if state in (State.BLOCKED, State.FAILED):
+            self._last_failure = problem
+        if not changed and not (problem and is_new_goal):
+            return
+        if state is State.WAITING:
+            self._log.info(f"The goal is waiting: {problem}")
+        elif problem:
+            self._log.error(
+                f"The goal {'failed' if state is State.FAILED else 'is blocked'}: {problem}"
+            )
+        elif state is State.REACHED:
+            self._log.info("Reached the goal")
+        self.publish()
+
+    def publish(self) -> None:
+        recent_fault = self._last_failure if time.monotonic() < self._fault_ends else ""
+        detail = self._problem or recent_fault or self.lack
+        level = DiagnosticStatus.WARN if detail else DiagnosticStatus.OK
+        if self._state in (State.BLOCKED, State.FAILED):
+            level = DiagnosticStatus.ERROR
+        values = {
+            "state": self._state.value,
+            "last_failure": self._last_failure,
+            "planning_time_ms": f"{1000 * self.planning_time:.3f}",
+            "tables": "ready" if self.has_tables else "none",
+        }
+        status = DiagnosticStatus(
+            level=level,
+            name=self._node.get_fully_qualified_name().lstrip("/"),
+            hardware_id="none",
+            message=f"{self._state.value}: {detail}" if detail else self._state.value,
+            values=[KeyValue(key=key, value=value) for key, value in values.items()],
+        )
+        message = DiagnosticArray(status=[status])
+        message.header.stamp = self._node.get_clock().now().to_msg()
+        self._publisher.publish(message)

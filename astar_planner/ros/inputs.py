@@ -1,0 +1,152 @@
+"""What the node hears, gathered into an up-to-date `Planner`."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from geometry_msgs.msg import PoseStamped
+from rclpy.node import Node
+
+from astar_planner.core.cost_model import obstacle_threshold, radii_in_cells
+from astar_planner.core.geometry import Pose
+from astar_planner.core.grid import GridMap
+from astar_planner.core.planner import Planner
+from astar_planner.core.route_graph import RouteGraph
+from astar_planner.core.scan_marks import ScanMarks
+from astar_planner.errors import NoMapError, TransformError
+from astar_planner.formats.geojson import load_graph
+from astar_planner.node_settings import NodeSettings
+from astar_planner.ros.frames import Frames
+from astar_planner.ros.grid_listener import FramedGrid, GridListener
+from astar_planner.ros.messages import frame_of, to_pose
+from astar_planner.ros.robot_pose import RobotPose
+from astar_planner.ros.scan_listener import ScanListener
+
+
+class Configuration(NamedTuple):
+    settings: NodeSettings
+    graph: RouteGraph | None
+
+
+class Statics(NamedTuple):
+    """The inputs that change seldom. Each is replaced whole, so comparing them is cheap."""
+
+    configuration: Configuration
+    map: FramedGrid | None
+    keepout: FramedGrid | None
+
+
+class Inputs:
+    """Callbacks only store what arrives. The worker's thread applies it, in `catch_up`."""
+
+    def __init__(
+        self,
+        node: Node,
+        on_news: Callable[[], None],
+        on_pose: Callable[[], None],
+        on_fault: Callable[[str], None],
+    ) -> None:
+        self._on_fault = on_fault
+        self._configuration = Configuration(NodeSettings(), None)
+        self.frames = Frames(node)
+        self._robot = RobotPose(node, self.frames, lambda: self.settings, on_pose)
+        self._map = GridListener(node, "map", on_news, on_fault)
+        self._map.listen_for_patches()
+        self._keepout = GridListener(node, "keepout_mask", on_news, on_fault)
+        self._scans = ScanListener(node, self.frames, self._robot, on_news, on_fault)
+        self.frame = "map"
+        self.reset()
+
+    @property
+    def settings(self) -> NodeSettings:
+        return self._configuration.settings
+
+    @property
+    def has_news(self) -> bool:
+        return self._scans.has_news or self._statics() != self._applied
+
+    def configure(self, settings: NodeSettings) -> None:
+        """ValueError, with nothing changed, if the settings do not suit the map or the files."""
+        if planner := self._planner:
+            radii_in_cells(settings, planner.grid.resolution)
+        graph = self._configuration.graph
+        if settings.route_graph != self.settings.route_graph:
+            graph = load_graph(settings.route_graph) if settings.route_graph else None
+        self._scans.enable(settings.use_scan)
+        self._configuration = Configuration(settings, graph)
+
+    def reset(self) -> None:
+        """Start again from the latest messages."""
+        self._planner: Planner | None = None
+        self._applied: Statics | None = None
+        self._marks = ScanMarks()
+        self._lack = (
+            f"no map on {self._map.topic} yet: start a map server, or launch with map:=FILE"
+        )
+
+    def planner(self) -> Planner:
+        """NoMapError if there is nothing safe to plan on."""
+        if self._planner is None or self._lack:
+            raise NoMapError(self._lack)
+        return self._planner
+
+    def robot(self) -> Pose:
+        return self._robot.lookup(self.frame)
+
+    def in_map_frame(self, pose: PoseStamped, name: str) -> Pose:
+        """By the latest transform, whatever the pose's stamp."""
+        given, timeout = to_pose(pose.pose, name), self.settings.pose_timeout
+        return self.frames.express(given, frame_of(pose.header), self.frame, timeout)
+
+    def catch_up(self, now: float) -> bool:
+        """Returns whether any marks expired."""
+        statics = self._statics()
+        if statics != self._applied:
+            try:
+                self._apply(statics)
+            except TransformError as error:  # retried, since a path must not ignore the zones
+                self._lack = f"cannot place the keepout mask: {error}"
+            except ValueError as error:
+                self._applied = statics
+                self._on_fault(f"Ignoring the map: {error}")
+            else:
+                self._applied = statics
+        return self._apply_scans(now)
+
+    def _statics(self) -> Statics:
+        return Statics(self._configuration, self._map.latest, self._keepout.latest)
+
+    def _apply(self, statics: Statics) -> None:
+        if statics.map is None:
+            return
+        (grid, frame), (node_settings, graph) = statics.map, statics.configuration
+        settings, keepout = node_settings.for_planner(), self._placed(statics.keepout, frame)
+        planner = self._planner
+        if planner is None or frame != self.frame:
+            self._planner = Planner(grid, settings, keepout=keepout, route_graph=graph)
+            self.frame, self._marks, self._lack = frame, ScanMarks(), ""
+            return
+        self._lack = ""
+        planner.update_settings(settings)
+        planner.update_route_graph(graph)
+        planner.update_keepout(keepout)
+        planner.update_map(grid)
+
+    def _placed(self, keepout: FramedGrid | None, frame: str) -> GridMap | None:
+        if keepout is None or keepout.frame == frame:
+            return keepout.grid if keepout else None
+        mask, timeout = keepout.grid, self.settings.pose_timeout
+        origin = self.frames.express(mask.origin, keepout.frame, frame, timeout)
+        return GridMap(mask.occupancy, mask.resolution, origin)
+
+    def _apply_scans(self, now: float) -> bool:
+        planner, settings, before = self._planner, self.settings, self._marks.points
+        expired = self._marks.expire(now, settings.scan_persistence if settings.use_scan else -1)
+        for scan in self._scans.take(self.frame, settings):
+            try:
+                if planner is not None:
+                    self._marks.absorb(scan, planner.grid, obstacle_threshold(settings), now)
+            except ValueError as error:
+                self._on_fault(f"Ignoring scans: {error}")
+        if planner is not None and self._marks.points is not before:
+            planner.update_obstacles(self._marks.points)
+        return expired

@@ -1,0 +1,65 @@
+# The planner's parameters, at their defaults. Copy this file and pass it as params_file.
+# Every one can also be changed while the node runs.
+/**/astar_planner:
+  ros__parameters:
+    # Hard clearance: the body plus the controller's tracking error. 0 gives plain grid A*. In m.
+    robot_radius: 0.22
+    # Extra cost reaches this far from obstacles. At or below robot_radius there is none. In m.
+    inflation_radius: 0.7
+    # How fast that cost decays with distance. In 1/m.
+    cost_scaling_factor: 3.0
+    # Weight of that cost against distance. 0 gives the shortest path.
+    cost_travel_multiplier: 2.0
+    # Map values from here up are obstacles.
+    occupied_threshold: 65
+    # Whether the robot's centre may enter unknown cells.
+    allow_unknown: false
+    # The map is already inflated: 100 is an obstacle, 99 margin, 1 to 98 closeness.
+    map_is_costmap: false
+    # How far a goal that cannot be reached may be moved. 0 is strict. In m.
+    goal_tolerance: 0.25
+    # How far the robot may travel to leave the margin or unknown cells that it starts in. In m.
+    start_tolerance: 0.5
+    # Straighten the path and round its corners.
+    smooth: true
+    # Largest distance between poses. In m.
+    path_spacing: 0.05
+    # End with the approach heading, not the goal's yaw.
+    use_final_approach_orientation: false
+    # Deadline for one plan. In s.
+    max_planning_time: 5.0
+    # Neighbours of a cell. One of 8, 4.
+    connectivity: 8
+    # auto is the fastest exact search; the others give the textbook search, with no pruning. One of
+    # auto, octile, euclidean, manhattan, none.
+    heuristic: auto
+    # With a route graph: how many times more it costs to travel off the lanes.
+    off_lane_weight: 4.0
+    # Memory for the speed-up tables. 0 builds none. In MB.
+    max_table_memory: 256
+    # Where the robot's pose comes from. One of tf, odom, initialpose.
+    start_source: tf
+    # The robot's frame in TF.
+    robot_base_frame: base_link
+    # A pose or transform older than this is stale. In s.
+    pose_timeout: 2.0
+    # The goal is reached this near the path's end. In m.
+    arrival_distance: 0.05
+    # The goal is reached this near its heading. In rad.
+    arrival_angle: 0.1
+    # Replan when the robot is this far from the path. In m.
+    stray_distance: 0.5
+    # Leave a valid route only for one that saves this share of its cost.
+    replan_gain: 0.15
+    # How long a blocked goal waits for a way to open. In s.
+    patience: 60.0
+    # Mark the obstacles that `scan` shows.
+    use_scan: false
+    # The lidar's x, y and yaw on the robot, unless start_source is tf.
+    scan_offset: [0.0, 0.0, 0.0]
+    # A mark that no scan has confirmed for this long expires. In s.
+    scan_persistence: 10.0
+    # A GeoJSON file of lanes to follow, in the map's frame.
+    route_graph: ""
+    # Serve Nav2's two planning actions.
+    serve_nav2_actions: false

@@ -1,0 +1,66 @@
+"""The planner, with a map server, a keepout mask and RViz if they are asked for."""
+
+from pathlib import Path
+
+from ament_index_python.packages import get_package_share_directory
+from launch import LaunchContext, LaunchDescription
+from launch.actions import DeclareLaunchArgument, OpaqueFunction
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+
+CONFIG = Path(get_package_share_directory("astar_planner"), "config")
+BOOLEANS = ["true", "false", "True", "False"]
+FROM_FILE = "Overrides params_file unless it is empty."
+
+ARGUMENTS = [
+    ("map", "", "A map file to serve. Without it, another node must publish `map`.", None),
+    ("keepout_mask", "", "A map file whose occupied cells are keepout zones.", None),
+    ("route_graph", "", f"A GeoJSON file of lanes to follow. {FROM_FILE}", None),
+    ("start_source", "", f"The robot's pose. {FROM_FILE}", ["", "tf", "odom", "initialpose"]),
+    ("use_scan", "", f"Mark obstacles from `scan`. {FROM_FILE}", ["", *BOOLEANS]),
+    ("use_sim_time", "", f"Follow /clock. {FROM_FILE}", ["", *BOOLEANS]),
+    ("params_file", str(CONFIG / "planner.yaml"), "The planner's parameters.", None),
+    ("namespace", "", "The namespace of every node.", None),
+    ("rviz", "false", "Start RViz.", BOOLEANS),
+]
+
+
+def nodes(context: LaunchContext) -> list[Node]:
+    given = context.launch_configurations
+    params_file = Path(given["params_file"]).expanduser()
+    if not params_file.is_file():  # launch would only warn, and the robot would get the defaults
+        raise FileNotFoundError(f"params_file {params_file} does not exist")
+
+    def texts(**values: str) -> dict[str, ParameterValue]:
+        return {name: ParameterValue(text, value_type=str) for name, text in values.items() if text}
+
+    def switch(name: str) -> dict[str, bool]:
+        return {name: given[name].lower() == "true"} if given[name] else {}
+
+    def node(package: str, executable: str, *parameters: object, **options: object) -> Node:
+        return Node(
+            package=package,
+            executable=executable,
+            namespace=given["namespace"],
+            parameters=[each for each in (*parameters, switch("use_sim_time")) if each],
+            output="screen",
+            **options,
+        )
+
+    overrides = texts(start_source=given["start_source"], route_graph=given["route_graph"])
+    started = [node("astar_planner", "planner_node", params_file, overrides, switch("use_scan"))]
+    for topic in ("map", "keepout_mask"):
+        if file := texts(yaml_filename=given[topic]):
+            naming = {"name": f"{topic}_server", "remappings": [("map", topic)]}
+            started.append(node("astar_planner", "map_server_node", file, **naming))
+    if given["rviz"].lower() == "true":
+        started.append(node("rviz2", "rviz2", arguments=["-d", str(CONFIG / "planner.rviz")]))
+    return started
+
+
+def generate_launch_description() -> LaunchDescription:
+    declarations = [
+        DeclareLaunchArgument(name, default_value=default, description=text, choices=choices)
+        for name, default, text, choices in ARGUMENTS
+    ]
+    return LaunchDescription([*declarations, OpaqueFunction(function=nodes)])
