@@ -15,7 +15,8 @@ from astar_planner.core.geometry import Point
 from astar_planner.core.grid import Cell
 from astar_planner.core.windows import Window
 from astar_planner.kernels import cells
-from astar_planner.kernels.distance import between, polyline_clearance
+from astar_planner.kernels.distance import polyline_clearance
+from astar_planner.kernels.polyline import between
 from astar_planner.kernels.sight import Terrain, segment_cost
 
 ANY_REGION = 0
@@ -73,10 +74,21 @@ def way_out(
     rules = terrain._replace(
         radius=max(room - NOT_TOUCHING, 0.0), forbidden=cells.BLOCKED & ~may_cross
     )
-    for _, cell in _cells_near(costmap, point, reach, region, deadline):
+
+    def leads_away(end: Point) -> bool:
         # From the far end, since a point on a wall's face may round into the wall.
-        if is_clear(rules, centre(cell), between(point, centre(cell), 1e-9)):
+        return is_clear(rules, end, between(point, end, 1e-9))
+
+    for _, cell in _cells_near(costmap, point, reach, region, deadline):
+        if leads_away(centre(cell)):
             return Endpoint(centre(cell), cell, costmap.region_at(cell))
+    # Midway between two walls only a line exactly along them will do, and it may miss every centre.
+    for gap in np.arange(min(reach, math.hypot(*costmap.shape)), 0, -1.0)[::-1].tolist():
+        deadline.check()
+        for dx, dy in ((gap, 0), (0, gap), (-gap, 0), (0, -gap)):
+            end = point[0] + dx, point[1] + dy
+            if leads_away(end) and (found := attach(costmap, end, region, deadline)):
+                return found
     return None
 
 

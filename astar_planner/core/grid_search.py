@@ -93,16 +93,22 @@ class GridSearch:
         self._searcher.run(self._flooding, sources, NO_GOAL, deadline)
         return self._searcher.nodes
 
+    def costs_around(
+        self, cell: Cell, nodes: Array, effort: int, deadline: Deadline
+    ) -> tuple[Array, Array]:
+        """Floods `effort` cells. Returns a lower bound on each node's cost, and if it is exact."""
+        source = self.costmap.node(*cell)
+        self._searcher.run(self._flooding, np.array([source]), NO_GOAL, deadline, effort)
+        costs, frontier = self._searcher.flood_costs(nodes)
+        bounds = self._estimates(self._fastest, nodes, source)
+        return np.maximum(costs * self._metres_per_unit, bounds), costs < frontier
+
     def way_to(self, node: int, backwards: bool = False) -> Found:
         """The way to a node that the last search closed."""
         nodes = self._searcher.nodes
         way = np.empty((count_cells(self._space, nodes, node), 2), np.int64)
         cost = trace_back(self._space, nodes, node, way, backwards)
         return Found(way, cost * self.costmap.resolution, self._searcher.expanded)
-
-    def lower_bounds(self, nodes: Array, cell: Cell) -> Array:
-        """For each node, a cost that no way to `cell` is below."""
-        return self._estimates(self._fastest, nodes, self.costmap.node(*cell)) * (1 - 1e-5)
 
     def measure_jumps(self) -> None:
         """Measure every jump now, so that no search has to."""

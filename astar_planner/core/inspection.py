@@ -42,6 +42,9 @@ def remaining_cost(world: World, path: Path, first: int) -> float:
         if room < path.way_out_clearance - NOT_TOUCHING * resolution:
             return math.inf
         cost = np.hypot(*np.diff(way_out, axis=0).T).sum()
+    if len(points) > 1:  # an end on the edge of a blocked cell may have been rounded into it
+        points[0] += 1e-6 * (points[1] - points[0])
+        points[-1] += 1e-6 * (points[-2] - points[-1])
     return (cost + polyline_cost(_rules_for_recheck(world), points)) * resolution
 
 

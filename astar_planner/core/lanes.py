@@ -15,13 +15,15 @@ from astar_planner.kernels.compiler import Array
 
 STATION_SPACING = 0.5  # metres between the places where a robot may join or leave a lane
 MOST_EXTRA_STATIONS = 50_000
+FIRST_FLOOD = 1000  # cells
+FLOOD_GROWTH = 3
 
 
 class Lanes:
     """Searches a graph of stations, plus the start, the goal, and edges from and to those two.
 
     Each such off-lane edge begins at a lower bound, and each lane as open. Only edges on the best
-    route so far are searched or checked, until that route has no guess left in it.
+    route so far are priced or checked, until that route has no guess left in it.
     """
 
     def __init__(self, graph: RouteGraph) -> None:
@@ -45,60 +47,68 @@ class Lanes:
     ) -> tuple[Endpoint, Array, Endpoint] | None:
         """Where to join, the stations in grid coordinates, and where to leave, if lanes pay."""
         points = grid_points(world, self._stations)
-        costs = self._optimistic_costs(world, start, goal)
-        pieces, weight = len(self._piece_costs), world.settings.off_lane_weight
-
-        def endpoint(node: int) -> Endpoint:
-            if node >= self._start:
-                return start if node == self._start else goal
-            point = points.item(node, 0), points.item(node, 1)
-            return Endpoint(point, cell_of(point), start.region)
-
-        known_edges: set[int] = set()
-        known_lanes: set[int] = set()
+        joins, leaves = (_Access(world, self._stations, end, deadline) for end in (start, goal))
+        weight = world.settings.off_lane_weight
+        direct, knows_direct = math.dist(start.cell, goal.cell) * world.grid.resolution, False
+        pieces, checked = self._piece_costs.copy(), np.zeros(len(self.graph.costs), bool)
         while True:
-            self._search.set_costs(costs)
+            off_lane = np.concatenate([joins.costs, leaves.costs, [direct]])
+            self._search.set_costs(np.concatenate([pieces, weight * off_lane]))
             edges = self._search.edges_between(self._start, self._goal, deadline)
             assert edges is not None, "the trip without lanes is always open"
-            new_lanes = set(self._lane_of[edges[1:-1]].tolist()) - known_lanes
-            new_edges = {edges.item(0), edges.item(-1)} - known_edges
-            if not new_lanes and not new_edges:
-                break
-            known_lanes |= new_lanes
-            if shut := [lane for lane in new_lanes if not self._is_open(world, points, lane)]:
-                costs[:pieces][np.isin(self._lane_of, shut)] = math.inf
+            if len(edges) <= 2:
+                if knows_direct:
+                    return None
+                direct, knows_direct = (
+                    world.search.between(start.cell, goal.cell, deadline).cost,
+                    True,
+                )
                 continue
-            known_edges |= new_edges
-            for edge in new_edges:
-                ends = endpoint(self._sources[edge]), endpoint(self._targets[edge])
-                costs[edge] = weight * _off_lane_cost(world, *ends, deadline)
-        if len(edges) <= 2:
-            return None
-        stations = self._targets[edges[:-1]]
-        return endpoint(stations[0]), points[stations], endpoint(stations[-1])
-
-    def _optimistic_costs(self, world: World, start: Endpoint, goal: Endpoint) -> Array:
-        costmap, indices = world.costmap, world.grid.flat_indices(self._stations)
-        nodes = costmap.node(*np.divmod(indices.clip(0), costmap.shape[1]))
-        usable = (indices >= 0) & (costmap.regions.of_each(nodes) == start.region)
-        joins, leaves = (
-            np.where(usable, world.search.lower_bounds(nodes, end.cell), math.inf)
-            for end in (start, goal)
-        )
-        direct = world.search.lower_bounds(np.array([costmap.node(*start.cell)]), goal.cell)
-        off_lane = np.concatenate([joins, leaves, direct]) * world.settings.off_lane_weight
-        return np.concatenate([self._piece_costs, off_lane])
+            lanes = np.unique(self._lane_of[edges[1:-1]])
+            shut = [
+                lane for lane in lanes[~checked[lanes]] if not self._is_open(world, points, lane)
+            ]
+            checked[lanes] = True
+            if shut:
+                pieces[np.isin(self._lane_of, shut)] = math.inf
+                continue
+            stations = self._targets[edges[:-1]]
+            join, leave = joins.settle(stations[0], points), leaves.settle(stations[-1], points)
+            if join and leave:
+                return join, points[stations], leave
 
     def _is_open(self, world: World, points: Array, lane: int) -> bool:
         ends = points[self.graph.sources[lane]], points[self.graph.targets[lane]]
         return is_clear(world.costmap.lenient_terrain, tuple(ends[0]), tuple(ends[1]))
 
 
-def _off_lane_cost(world: World, start: Endpoint, goal: Endpoint, deadline: Deadline) -> float:
-    terrain = world.costmap.lenient_terrain
-    if not all(is_clear(terrain, end.point, centre(end.cell)) for end in (start, goal)):
-        return math.inf
-    return world.search.between(start.cell, goal.cell, deadline).cost
+class _Access:
+    """The cost between one end of a trip and each station: exact nearby, a lower bound beyond."""
+
+    def __init__(self, world: World, stations: Array, end: Endpoint, deadline: Deadline) -> None:
+        self._world, self._end, self._deadline = world, end, deadline
+        costmap, indices = world.costmap, world.grid.flat_indices(stations)
+        self._nodes = costmap.node(*np.divmod(indices.clip(0), costmap.shape[1]))
+        self._usable = (indices >= 0) & (costmap.regions.of_each(self._nodes) == end.region)
+        self._flood(FIRST_FLOOD)
+
+    def settle(self, station: int, points: Array) -> Endpoint | None:
+        """The station, if its cost was exact. Otherwise the costs get nearer to the truth."""
+        point = points.item(station, 0), points.item(station, 1)
+        if not self._is_exact[station]:
+            self._flood(FLOOD_GROWTH * self._effort)
+        elif is_clear(self._world.costmap.lenient_terrain, point, centre(cell_of(point))):
+            return Endpoint(point, cell_of(point), self._end.region)
+        else:
+            self._usable[station], self.costs[station] = False, math.inf
+        return None
+
+    def _flood(self, effort: int) -> None:
+        search, self._effort = self._world.search, effort
+        costs, self._is_exact = search.costs_around(
+            self._end.cell, self._nodes, effort, self._deadline
+        )
+        self.costs: Array = np.where(self._usable, costs, math.inf)
 
 
 def _cut_into_pieces(graph: RouteGraph, points: Array) -> tuple[Array, Array, Array, Array]:

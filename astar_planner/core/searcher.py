@@ -1,5 +1,6 @@
 """Runs the A* kernel in slices, so that a deadline, a cancel or Ctrl-C can get in."""
 
+import sys
 from typing import Any
 
 import numpy as np
@@ -25,8 +26,10 @@ class Searcher:
         self._stamp = 0
         self.expanded = 0
 
-    def run(self, space: Any, starts: Array, goal: int, deadline: Deadline) -> bool:
-        """Whether the goal was reached. With NO_GOAL, every reachable node gets its cost."""
+    def run(
+        self, space: Any, starts: Array, goal: int, deadline: Deadline, effort: int = sys.maxsize
+    ) -> bool:
+        """Whether the goal was reached within `effort` expansions. NO_GOAL makes it a flood."""
         if self._stamp == LAST_STAMP:
             self.nodes["stamp"] = self._stamp = 0
         self._stamp += 1
@@ -34,16 +37,23 @@ class Searcher:
             self._enlarge()
         astar.begin(self._work, self._stamp, starts)
         self.expanded = 0
-        while True:
+        while self.expanded < effort:
             deadline.check()
-            status, count = astar.advance(
-                space, self._work, self._stamp, goal, EXPANSIONS_PER_SLICE
-            )
+            budget = min(EXPANSIONS_PER_SLICE, effort - self.expanded)
+            status, count = astar.advance(space, self._work, self._stamp, goal, budget)
             self.expanded += count
             if status == astar.OUT_OF_ROOM:
                 self._enlarge()
             elif status != astar.PAUSED:
                 return status == astar.FOUND
+        return False
+
+    def flood_costs(self, nodes: Array) -> tuple[Array, float]:
+        """After a flood: the cost to each node, capped at how far the flood got, and that cap."""
+        frontier = waiting_entries(self._work.open_list)["g"].min(initial=np.inf)
+        records = self.nodes[nodes]
+        costs = np.where(records["stamp"] == self._stamp, records["g"], np.inf)
+        return np.minimum(costs, frontier), frontier
 
     def reached(self) -> tuple[Array, Array]:
         """The nodes that the last search reached, and whether each is still open."""

@@ -3,11 +3,15 @@
 import numpy as np
 
 from astar_planner.core.geometry import Point
-from astar_planner.kernels import smoothing
 from astar_planner.kernels.compiler import Array
+from astar_planner.kernels.polyline import keep_turns, measure_along
+from astar_planner.kernels.rounding import MOST_ARC_POINTS, merge_close_corners, round_corners
 from astar_planner.kernels.sight import Terrain
-from astar_planner.kernels.spacing import measure_along, space_evenly
+from astar_planner.kernels.spacing import space_evenly
+from astar_planner.kernels.straightening import SAMPLE_SPACING, pull_taut
 from astar_planner.limits import MAX_POSES
+
+CLOSE_CORNERS = 0.5  # of the corner radius
 
 
 def corners_of(start: Point, cells: Array, goal: Point) -> Array:
@@ -20,23 +24,26 @@ def corners_of(start: Point, cells: Array, goal: Point) -> Array:
 
 def without_straight_points(points: Array) -> Array:
     """Overwrites `points`."""
-    return points[: smoothing.keep_turns(points)]
+    return points[: keep_turns(points)]
 
 
 def straightened(terrain: Terrain, corners: Array) -> Array:
     length = measure_along(corners, np.empty(len(corners)))
     for _ in ("from the goal", "from the start"):
-        most = int(length / smoothing.SAMPLE_SPACING) + len(corners) + 1
+        most = int(length / SAMPLE_SPACING) + len(corners) + 1
         pulled = np.empty((most, 2))
-        corners = pulled[: smoothing.pull_taut(terrain, corners, np.empty((most, 4)), pulled)]
+        corners = pulled[: pull_taut(terrain, corners, np.empty((most, 5)), pulled)]
     return corners
 
 
 def rounded(terrain: Terrain, corners: Array, radius: float) -> Array:
+    """Overwrites `corners`."""
     if len(corners) < 3:
         return corners
-    points = np.empty((len(corners) * smoothing.MOST_ARC_POINTS, 2))
-    return points[: smoothing.round_corners(terrain, corners, radius, points)]
+    corners = corners[: merge_close_corners(terrain, corners, CLOSE_CORNERS * radius)]
+    corners = without_straight_points(corners)
+    points = np.empty((len(corners) * MOST_ARC_POINTS, 2))
+    return points[: round_corners(terrain, corners, radius, points)]
 
 
 def evenly_spaced(terrain: Terrain, corners: Array, spacing: float, may_cut: bool) -> Array:

@@ -3,23 +3,7 @@
 import math
 
 from astar_planner.kernels.compiler import Array, inline, kernel, subroutine
-
-Point = tuple[float, float]
-
-
-@inline
-def point_at(points: Array, index: int) -> Point:
-    return points[index, 0], points[index, 1]
-
-
-@inline
-def between(a: Point, b: Point, share: float) -> Point:
-    return a[0] + share * (b[0] - a[0]), a[1] + share * (b[1] - a[1])
-
-
-@inline
-def distance(a: Point, b: Point) -> float:
-    return math.sqrt((b[0] - a[0]) ** 2 + (b[1] - a[1]) ** 2)
+from astar_planner.kernels.polyline import Point, between, distance, point_at
 
 
 @subroutine

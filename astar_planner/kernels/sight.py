@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from astar_planner.kernels.cells import BASE_WEIGHT, OCCUPIED, TIGHT
-from astar_planner.kernels.compiler import Array, kernel, subroutine, widen
-from astar_planner.kernels.distance import Point, between, distance, point_at, segment_clearance
+from astar_planner.kernels.cells import BASE_WEIGHT, IMPASSABLE, TIGHT
+from astar_planner.kernels.compiler import Array, inline, kernel, subroutine, widen
+from astar_planner.kernels.distance import segment_clearance
 from astar_planner.kernels.moves import weight_at
+from astar_planner.kernels.polyline import Point, between, distance, point_at
 
 CORNER_TOLERANCE = 1e-7  # cells; a line this near a corner touches the cells on both sides
 
@@ -25,9 +26,21 @@ class Terrain(NamedTuple):
     forbidden: int  # flags of cells that may not be touched
 
 
-@subroutine
+@inline
+def weight_under(terrain: Terrain, point: Point) -> int:
+    node = (int(point[1]) + 1) * (terrain.occupancy.shape[1] + 2) + int(point[0]) + 1
+    return weight_at(terrain.weights, node)
+
+
+@inline
 def line_cost(terrain: Terrain, a: Point, b: Point) -> float:
     """The integral of `cell_costs` from `a` to `b`, in cell lengths; inf if it is not clear."""
+    return line_cost_below(terrain, a, b, IMPASSABLE)
+
+
+@subroutine
+def line_cost_below(terrain: Terrain, a: Point, b: Point, heaviest: int) -> float:
+    """As `line_cost`, but also inf if the line touches a cell that weighs more than `heaviest`."""
     rows, cols = terrain.occupancy.shape
     if not (0 <= a[0] < cols and 0 <= a[1] < rows):
         return np.inf
@@ -39,18 +52,18 @@ def line_cost(terrain: Terrain, a: Point, b: Point) -> float:
     travelled = total = 0.0
     while True:
         leaves_at = min(next_col, next_row, length)
-        flag = widen(flags[np.uintp(node)])
-        if flag & (terrain.forbidden | TIGHT):
-            if flag & terrain.forbidden:
-                return np.inf
+        flag, weight = widen(flags[np.uintp(node)]), weight_at(weights, node)
+        if flag & terrain.forbidden or weight > heaviest:
+            return np.inf
+        if flag & TIGHT:
             entry = between(a, b, travelled / max(length, 1e-300))
             leave = between(a, b, leaves_at / max(length, 1e-300))
             room = segment_clearance(
                 terrain.occupancy, terrain.threshold, entry, leave, terrain.radius
             )
-            if room < terrain.radius or flag & OCCUPIED:
+            if room < terrain.radius:
                 return np.inf
-        total += (leaves_at - travelled) * min(weight_at(weights, node), terrain.top_weight)
+        total += (leaves_at - travelled) * min(weight, terrain.top_weight)
         if leaves_at >= length:
             return total / BASE_WEIGHT
         travelled = leaves_at

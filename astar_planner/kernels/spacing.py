@@ -3,21 +3,10 @@
 import math
 
 from astar_planner.kernels.compiler import Array, inline, kernel
-from astar_planner.kernels.distance import between, distance, point_at
+from astar_planner.kernels.polyline import between, distance, point_at, put
 from astar_planner.kernels.sight import Terrain, line_cost
-from astar_planner.kernels.smoothing import put
 
 ALL_CLEAR = -1
-
-
-@kernel
-def measure_along(corners: Array, along: Array) -> float:
-    """Fill `along` with the distance to each corner, and return the whole length."""
-    along[0] = 0.0
-    for index in range(1, len(corners)):
-        step = distance(point_at(corners, index - 1), point_at(corners, index))
-        along[index] = along[index - 1] + step
-    return along[len(corners) - 1]
 
 
 @kernel

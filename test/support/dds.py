@@ -51,14 +51,14 @@ class Process:
 class Probe(Node):
     """Lives in a namespace of its own, and spins only while it waits. A context manager."""
 
-    def __init__(self, namespace=None):
+    def __init__(self, namespace=None, show_output=True):
         context = rclpy.Context()
         context.init()
         namespace = namespace or f"/test_{os.getpid()}_{next(_namespaces)}"
         super().__init__("probe", namespace=namespace, context=context)
         self.spinner = SingleThreadedExecutor(context=context)
         self.spinner.add_node(self)
-        self.processes = []
+        self.processes, self._show_output = [], show_output
 
     def __enter__(self):
         return self
@@ -66,7 +66,8 @@ class Probe(Node):
     def __exit__(self, *_exception):
         for process in self.processes:
             process.stop()
-            print(process.output)
+            if self._show_output:
+                print(process.output)
         self.spinner.shutdown()
         self.destroy_node()
         self.context.shutdown()

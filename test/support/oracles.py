@@ -1,9 +1,12 @@
 """Slow, independent answers: SciPy's Dijkstra and brute-force geometry."""
 
 import numpy as np
+import pytest
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import cKDTree
+
+from astar_planner import NoPathError
 
 
 def costs_from(cell_costs, resolution, start, connectivity=8):
@@ -89,3 +92,23 @@ def turns(poses):
     """Degrees between each step and the next."""
     dx, dy = np.diff(poses[:, :2], axis=0).T
     return np.degrees(np.abs(np.diff(np.unwrap(np.arctan2(dy, dx)))))
+
+
+def assert_searches_are_cheapest(planner, start, goals):
+    """Costs equal Dijkstra's, and the cells form a legal chain that really costs that."""
+    costs, resolution = planner.cell_costs, planner.grid.resolution
+    expected = costs_from(costs, resolution, start, planner.settings.connectivity)
+    for goal in goals:
+        if np.isinf(expected[goal]):
+            with pytest.raises(NoPathError):
+                planner.search(start, goal)
+            continue
+        found = planner.search(start, goal)
+        assert found.cost == pytest.approx(expected[goal], rel=1e-5)
+        assert (tuple(found.cells[0]), tuple(found.cells[-1])) == (start, goal)
+        (rows, cols), moves = found.cells.T, np.diff(found.cells, axis=0)
+        assert (np.abs(moves).max(axis=1) == 1).all()
+        assert planner.settings.connectivity == 8 or (np.abs(moves).sum(axis=1) == 1).all()
+        assert np.isfinite(costs[rows[1:], cols[:-1]] + costs[rows[:-1], cols[1:]]).all()
+        means = (costs[rows[1:], cols[1:]] + costs[rows[:-1], cols[:-1]]) / 2
+        assert (means * np.hypot(*moves.T)).sum() * resolution == pytest.approx(found.cost)

@@ -1,0 +1,61 @@
+"""Points, and chains of them as N x 2 arrays."""
+
+import math
+
+from astar_planner.kernels.compiler import Array, inline, kernel
+
+Point = tuple[float, float]
+
+
+@inline
+def point_at(points: Array, index: int) -> Point:
+    return points[index, 0], points[index, 1]
+
+
+@inline
+def between(a: Point, b: Point, share: float) -> Point:
+    return a[0] + share * (b[0] - a[0]), a[1] + share * (b[1] - a[1])
+
+
+@inline
+def distance(a: Point, b: Point) -> float:
+    return math.sqrt((b[0] - a[0]) ** 2 + (b[1] - a[1]) ** 2)
+
+
+@inline
+def put(points: Array, index: int, point: Point) -> None:
+    points[index, 0], points[index, 1] = point
+
+
+@inline
+def turn_at(a: Point, b: Point, c: Point) -> tuple[float, float]:
+    """The sine and cosine of the turn at `b`, both times the lengths of its sides."""
+    in_x, in_y, out_x, out_y = b[0] - a[0], b[1] - a[1], c[0] - b[0], c[1] - b[1]
+    return in_x * out_y - in_y * out_x, in_x * out_x + in_y * out_y
+
+
+@kernel
+def keep_turns(points: Array) -> int:
+    """Drop repeated points and those on a straight stretch, in place. Returns how many remain."""
+    count = 1
+    for index in range(1, len(points)):
+        last, point = point_at(points, count - 1), point_at(points, index)
+        if distance(last, point) < 1e-7:
+            continue
+        if count > 1:
+            before = point_at(points, count - 2)
+            sine, cosine = turn_at(before, last, point)
+            count -= abs(sine) < 1e-12 * cosine
+        put(points, count, point)
+        count += 1
+    return count
+
+
+@kernel
+def measure_along(corners: Array, along: Array) -> float:
+    """Fill `along` with the distance to each corner, and return the whole length."""
+    along[0] = 0.0
+    for index in range(1, len(corners)):
+        step = distance(point_at(corners, index - 1), point_at(corners, index))
+        along[index] = along[index - 1] + step
+    return along[len(corners) - 1]

@@ -1,0 +1,1 @@
+"""Timings against peers, through the interfaces that users call. Run with `make bench`."""

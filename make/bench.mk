@@ -1,0 +1,14 @@
+# Uses the public maps in $(DATA) where they are, and generated ones otherwise.
+BENCH_MAPS ?= $(wildcard $(foreach name,depot warehouse 100by100_20,$(DATA)/maps/nav2/$(name).yaml) \
+	$(DATA)/movingai/*.map)
+BENCH_OPTIONS ?=
+
+.PHONY: bench
+
+bench: $(VENV)/.ready-for-bench
+	PYTHONPATH=test$${PYTHONPATH:+:$$PYTHONPATH} \
+	$(BIN)/python -m benchmarks $(BENCH_MAPS) --graphs $(DATA)/graphs $(BENCH_OPTIONS)
+
+$(VENV)/.ready-for-bench: $(READY) requirements/bench.txt
+	$(BIN)/python -m pip install --quiet -r requirements/bench.txt
+	touch $@

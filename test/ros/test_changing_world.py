@@ -1,0 +1,129 @@
+import array
+
+import numpy as np
+import pytest
+from builtin_interfaces.msg import Time
+from rclpy.qos import qos_profile_sensor_data
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import LaserScan
+
+from astar_planner import GridMap, Planner
+from support.oracles import least_clearance, steps
+from support.planner_node import PlannerClient
+from support.worlds import room, two_doors
+
+ANGLES = np.linspace(-np.pi, np.pi, 720, endpoint=False)
+
+
+def scan_of_a_box(header, distance):
+    """A face 0.6 m wide straight ahead, or nothing."""
+    ahead = np.cos(ANGLES).clip(1e-6)
+    hits = np.abs(distance * np.sin(ANGLES) / ahead) < 0.3
+    ranges = array.array("f", np.where(hits, distance / ahead, np.inf))
+    scan = LaserScan(header=header, range_min=0.05, range_max=12.0, ranges=ranges)
+    scan.angle_min, scan.angle_increment = -np.pi, np.pi / 360
+    return scan
+
+
+def test_doors_close_and_reopen(probe):
+    planner = PlannerClient(probe, two_doors())
+    assert steps(planner.plan_to(5, 1)).sum() < 4.1
+    planner.send_grid(two_doors(lower=False))
+    assert least_clearance(two_doors(lower=False), planner.next_plan()) > 0.22
+    planner.send_grid(two_doors(False, False))
+    assert len(planner.next_plan()) == 0
+    planner.wait_for_state("blocked")
+    planner.send_grid(two_doors(False, False))
+    assert planner.is_quiet()
+    planner.send_grid(two_doors())
+    assert steps(planner.next_plan()).sum() < 4.1
+
+
+def test_noise_never_flips_between_two_equal_routes(probe):
+    planner, rng = PlannerClient(probe, two_doors(), pose=(1, 3, 0)), np.random.default_rng(0)
+    planner.plan_to(5, 3)
+    for _ in range(100):
+        noise = rng.integers(0, 20, (120, 120))
+        planner.send_grid(GridMap(np.maximum(two_doors().occupancy, noise)))
+        probe.idle(0.03)
+    assert planner.is_quiet()
+
+
+def test_a_box_appears_in_scans_and_leaves_again(probe):
+    planner = PlannerClient(
+        probe, room(), (1, 2, 0), use_scan=True, scan_offset="[0.5, 0.0, 0.0]", replan_gain=0.05
+    )
+    scans = probe.connected(LaserScan, "scan", qos_profile_sensor_data)
+    distance = [1e9]
+    timer = probe.create_timer(
+        0.1, lambda: scans.publish(scan_of_a_box(planner.header("lidar"), distance[0]))
+    )
+    assert steps(planner.plan_to(5, 2)).sum() == pytest.approx(4)
+    for stop_scanning in (False, True):
+        distance[0] = 1.52
+        assert least_clearance(room((3, 1.7, 3.05, 2.3)), planner.next_plan()) > 0.22
+        assert planner.is_quiet()
+        if stop_scanning:
+            timer.cancel()
+            planner.set(scan_persistence=0.3)
+        distance[0] = 1e9
+        assert steps(planner.next_plan()).sum() == pytest.approx(4)
+        planner.plan_to(5, 2)
+
+
+def test_a_slam_map_grows_and_shifts_during_a_goal(probe):
+    planner = PlannerClient(probe, room((2.5, 0, 3.5, 4, -1)))
+    assert len(planner.plan_to(5, 1)) == 0
+    planner.wait_for_failure("allow_unknown")
+    planner.send_grid(room((3.5, 2, 4.5, 6, 70), size=(8, 7), origin=(-1, -2, 0)))
+    assert planner.next_plan()[:, 1].min() < -0.22
+    planner.send_grid(room((4.52, 3, 5.5, 7, 80), size=(10, 9), origin=(-2.02, -3, 0)))
+    assert planner.is_quiet()
+
+
+def test_keepout_zones_reroute_the_robot(probe):
+    planner = PlannerClient(probe, two_doors())
+    planner.plan_to(5, 1)
+    mask = room((0, 0, 1, 2), size=(1, 2), resolution=0.2, origin=(2.5, 0, 0))
+    planner.send_grid(mask, "keepout_mask")
+    assert least_clearance(mask, planner.next_plan()) > 0.22
+    planner.send_grid(mask, "keepout_mask", frame="nowhere")
+    assert len(planner.next_plan()) == 0
+    planner.wait_for_failure("keepout mask")
+
+
+def test_a_stale_pose_withdraws_the_path_once(probe):
+    planner = PlannerClient(probe, room(), pose_timeout=1.0)
+    planner.plan_to(5, 1)
+    planner.pose = None
+    assert len(planner.next_plan()) == 0
+    planner.wait_for_failure("stale")
+    assert planner.is_quiet()
+    planner.pose = (1, 3, 0)
+    assert planner.next_plan()[0, :2] == pytest.approx([1, 3])
+
+
+def test_a_paused_or_rewound_clock_does_no_harm(probe):
+    planner = PlannerClient(probe, two_doors(), use_sim_time=True, start_source="initialpose")
+    clock = probe.connected(Clock, "/clock")
+    clock.publish(Clock(clock=Time(sec=500)))
+    planner.send_estimate(1, 1)
+    planner.plan_to(5, 1)
+    planner.send_grid(two_doors(lower=False))
+    assert steps(planner.next_plan()).sum() > 8
+    assert planner.plans[-1].header.stamp.sec == 500
+    clock.publish(Clock(clock=Time(sec=2)))
+    assert planner.is_quiet()
+    planner.send_grid(two_doors())
+    assert steps(planner.next_plan()).sum() < 4.1
+
+
+def test_a_costmap_and_its_partial_updates(probe):
+    update_type = pytest.importorskip("map_msgs.msg").OccupancyGridUpdate
+    planner = PlannerClient(probe, Planner(two_doors()).costmap(), map_is_costmap=True)
+    assert steps(planner.plan_to(5, 1)).sum() < 4.1
+    updates = probe.connected(update_type, "map_updates")
+    updates.publish(update_type(x=118, y=0, width=4, height=40, data=[100] * 160))
+    planner.wait_for_failure("past the map's edge")
+    updates.publish(update_type(x=58, y=0, width=4, height=40, data=[100] * 160))
+    assert steps(planner.next_plan()).sum() > 8
