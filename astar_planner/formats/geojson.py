@@ -1,9 +1,12 @@
 """Route graphs in the GeoJSON of Nav2's route server: points are nodes, and lines are edges."""
 
+import gc
 import json
 import math
 import os
 import reprlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +27,8 @@ def load_graph(path: str | os.PathLike[str]) -> RouteGraph:
     """Read a route graph. Every fault is a MapError that names the file and the feature."""
     file = Path(os.path.expanduser(path))
     try:
-        return _to_graph(_read_features(file))
+        with _without_garbage_collection():
+            return _to_graph(_read_features(file))
     except OSError as error:
         fault = f"cannot be read ({error.strerror}): check the path"
     except ValueError as error:
@@ -41,6 +45,18 @@ def node_id(written: Any) -> NodeId | None:
     if (number := _number(written)).is_integer():
         return int(number)
     return (written.strip() or None) if isinstance(written, str) else None
+
+
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """JSON holds no cycles, yet looking for them takes half the time of reading a large file."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _read_features(file: Path) -> list[Any]:

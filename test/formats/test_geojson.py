@@ -1,3 +1,4 @@
+import gc
 import json
 import math
 import random
@@ -114,6 +115,7 @@ def test_a_faulty_feature_is_named(load, feature, message):
 def test_a_faulty_file_is_named(load, content, message):
     with pytest.raises(MapError, match=rf"lanes\.geojson: {message}"):
         load(content)
+    assert gc.isenabled()
 
 
 def test_a_missing_file_and_a_folder_cannot_be_read(tmp_path):
