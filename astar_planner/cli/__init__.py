@@ -1,5 +1,7 @@
 """The command line: `astar-planner`, or `python -m astar_planner`."""
 
+import atexit
+import gc
 import logging
 import os
 import signal
@@ -16,6 +18,7 @@ DONE, PLANNING_FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 def main(words: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     logging.basicConfig(format=f"{PROGRAM}: warning: %(message)s")
+    atexit.register(gc.freeze)  # collecting Numba's objects at exit takes a quarter of a run
     earlier_handler = signal.signal(signal.SIGINT, _stop_at_once)
     try:
         arguments = parse(sys.argv[1:] if words is None else words)

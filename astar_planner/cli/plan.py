@@ -11,6 +11,7 @@ from astar_planner.cli.outputs import write
 from astar_planner.core.grid_search import Exploration
 from astar_planner.core.path import Path
 from astar_planner.core.planner import FARTHEST_CLEARANCE, Planner
+from astar_planner.core.warm_up import warm_up
 from astar_planner.errors import PlanningError
 from astar_planner.kernels.compiler import seconds_compiling
 
@@ -28,6 +29,7 @@ def run(arguments: Namespace) -> str:
 
     searches: list[Exploration] = []
     observer = searches.append if arguments.show_search else None
+    warm_up(with_lanes=planner.route_graph is not None)  # first calls are no part of the plan
     began = _working_time()
     try:
         path = planner.plan(arguments.start, arguments.goal, arguments.via, observer=observer)
