@@ -31,7 +31,8 @@ PATH, START, GOAL, REACHABLE = "#1663d6", "#14934a", "#d92638", "#7fd68f"
 REGION_COLOURS = (REACHABLE, "#7db4f0", "#c39bea", "#62d3d6", "#e6df4e")
 OTHER_REGIONS = "#f08fb4"
 PEN: dict[str, Any] = {"color": PATH, "linewidth": 2.4, "solid_capstyle": "round", "zorder": 4}
-HIGHLIGHTER = PEN | {"linewidth": 9, "alpha": 0.3}  # leaves what is written there legible
+# For a path over writing, which stays legible.
+HIGHLIGHTER = PEN | {"linewidth": 9, "alpha": 0.3, "solid_capstyle": "butt"}
 LARGEST_CELL_PIXELS = 130
 MOST_NUMBERED_STOPS = 50
 
