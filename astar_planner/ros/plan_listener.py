@@ -4,9 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from nav_msgs.msg import Path
-from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
+
+from astar_planner.ros.grid_listener import SubscriptionEventCallbacks
 
 TOPIC = "plan"
 
