@@ -5,10 +5,11 @@ import math
 import numpy as np
 import pytest
 from geometry_msgs.msg import PoseStamped, Twist
-from nav_msgs.msg import Path
+from nav_msgs.msg import OccupancyGrid, Path
 from std_srvs.srv import Trigger
 
 from astar_planner import load_map
+from astar_planner.core.geometry import wrap_angle
 from astar_planner.ros.messages import fill_pose, to_pose
 from astar_planner.ros.qos import LATCHED
 from support.dds import ROOT, Probe
@@ -45,11 +46,11 @@ class Navigation:
     def __init__(self, gazebo):
         self.gazebo, probe = gazebo, gazebo.probe
         common = {"use_sim_time": True, "start_source": "odom"}
-        self.processes = [
-            probe.start("map_server_node", yaml_filename=MAP),
-            probe.start("planner_node", use_scan=True, **common),
-            probe.start("follower_node", **common),
-        ]
+        probe.start("map_server_node", yaml_filename=MAP)
+        probe.start("planner_node", use_scan=True, **common)
+        probe.start("follower_node", **common)
+        costmaps = probe.collect(OccupancyGrid, "astar_planner/costmap", LATCHED)
+        gazebo.wait_for(lambda: costmaps, "the planner, which may have to compile", timeout=300)
         self.paths = probe.collect(Path, "plan", LATCHED)
         self._goals = probe.connected(PoseStamped, "goal_pose")
 
@@ -74,7 +75,7 @@ class Navigation:
         assert gazebo.is_at(goal, distance=0.1, angle=0.2)
 
     def cancel(self):
-        assert self.gazebo.probe.call(Trigger, "astar_planner/cancel").success
+        return self.gazebo.probe.call(Trigger, "astar_planner/cancel").success
 
 
 @pytest.fixture(scope="module")
@@ -88,7 +89,7 @@ def navigation(nodes, gazebo):
     gazebo.idle(1)
     earlier = gazebo.contacts
     yield nodes
-    gazebo.probe.call(Trigger, "astar_planner/cancel")
+    nodes.cancel()
     gazebo.idle(1)
     assert gazebo.contacts.removeprefix(earlier)[:500] == "", "the robot touched something"
 
@@ -143,7 +144,7 @@ def test_reaches_five_rooms(gazebo, navigation):
             f"{room}: {gazebo.time - started:.0f} s, {len(navigation.routes())} paths, "
             f"tracked within {errors.max():.3f} m, "
             f"ended {math.dist(gazebo.pose[:2], goal[:2]):.3f} m and "
-            f"{abs(gazebo.pose[2] - goal[2]):.3f} rad off"
+            f"{abs(wrap_angle(gazebo.pose[2] - goal[2])):.3f} rad off"
         )
 
 
@@ -167,7 +168,7 @@ def test_gets_round_a_box_that_is_dropped_in_its_way(gazebo, navigation):
 def test_stops_when_cancelled(gazebo, navigation):
     navigation.set_off(ROOMS["cafe"])
     gazebo.wait_for(lambda: math.dist(gazebo.pose[:2], LOBBY[:2]) > 1, "the first metre")
-    navigation.cancel()
+    assert navigation.cancel()
     gazebo.wait_for(lambda: not navigation.paths[-1].poses, "an empty path")
     gazebo.idle(2)
     resting = gazebo.pose
