@@ -4,13 +4,12 @@ import shlex
 from pathlib import Path
 
 from ament_index_python.packages import PackageNotFoundError, get_package_share_directory
+from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription, OpaqueFunction
 from launch.conditions import IfCondition
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
-
-from launch import Action, LaunchContext, LaunchDescription
 
 PACKAGE = "astar_planner"
 SHARE = Path(get_package_share_directory(PACKAGE))

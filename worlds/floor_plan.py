@@ -60,6 +60,6 @@ def _wall(
 def _furniture(kind: str, furniture: dict[str, Any]) -> Iterator[Solid]:
     *footprint, height = furniture["size"]
     for place in furniture["places"]:
-        x, y, degrees, *_ = *place, 0
+        x, y, degrees = [*place, 0][:3]
         pose = x, y, math.radians(degrees)
         yield Solid(kind, pose, tuple(footprint), height, tuple(furniture["colour"]))

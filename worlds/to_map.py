@@ -65,4 +65,4 @@ def _overlaps(solid: Solid, x: NDArray, y: NDArray, half_cell: float) -> NDArray
 
 def _interior(cells: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """The marked cells whose eight neighbours are marked too."""
-    return sliding_window_view(np.pad(cells, 1), (3, 3)).all(axis=(2, 3))
+    return sliding_window_view(np.pad(cells, 1), (3, 3)).min(axis=(2, 3))
