@@ -54,9 +54,7 @@ class Costmap:
         for window in windows:
             self._inflate(window)
         if windows:
-            self.regions.refresh(
-                min(each.top for each in windows) + 1, max(each.bottom for each in windows) + 1
-            )
+            self.regions.refresh([(each.top + 1, each.bottom + 1) for each in windows])
             self.__dict__.pop("cell_costs", None)
         return windows
 

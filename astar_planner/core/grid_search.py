@@ -13,11 +13,11 @@ from astar_planner.core.windows import Window
 from astar_planner.kernels import cells, grid_space
 from astar_planner.kernels.astar import NO_GOAL, estimate_each
 from astar_planner.kernels.compiler import Array
-from astar_planner.kernels.grid_space import GridSpace, count_cells, trace_back
+from astar_planner.kernels.grid_space import GridSpace, trace_back
 from astar_planner.kernels.jumps import LONGEST_JUMP, measure_all
 from astar_planner.settings import Settings
 
-BUCKETS_PER_CELL = 32
+BUCKETS_PER_CELL = 16
 
 
 class Found(NamedTuple):
@@ -46,6 +46,7 @@ class GridSearch:
         self._jumps = np.zeros((*costmap.weights.shape, 4), np.int8)
         self._searcher = Searcher(size, np.uint16, 8, BUCKETS_PER_CELL / cells.OPEN_STEP)
         self._metres_per_unit = costmap.resolution / cells.OPEN_STEP
+        self._trail = np.empty((min(size, 4 * sum(costmap.shape)), 2), np.int64)
         self.configure(settings)
 
     def configure(self, settings: Settings, landmarks: Array | None = None) -> None:
@@ -105,14 +106,17 @@ class GridSearch:
 
     def way_to(self, node: int, backwards: bool = False) -> Found:
         """The way to a node that the last search closed."""
+        space, trail = self._space, self._trail
         nodes = self._searcher.nodes
-        way = np.empty((count_cells(self._space, nodes, node), 2), np.int64)
-        cost = trace_back(self._space, nodes, node, way, backwards)
-        return Found(way, cost * self.costmap.resolution, self._searcher.expanded)
+        count, cost = trace_back(space.weights, space.offsets, nodes, node, trail, not backwards)
+        if count > len(trail):
+            trail = np.empty((count, 2), np.int64)
+            trace_back(space.weights, space.offsets, nodes, node, trail, not backwards)
+        way = trail[:count] if backwards else trail[-count:]
+        return Found(way.copy(), cost * self.costmap.resolution, self._searcher.expanded)
 
     def measure_jumps(self) -> None:
         """Measure every jump now, so that no search has to."""
-        self._jumps.fill(0)
         measure_all(self._space.weights, self._space.offsets, self._space.jumps)
         self._searcher.nodes["g"] = 0.0  # nor waits for the system to map these pages
 

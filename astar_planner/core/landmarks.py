@@ -13,7 +13,7 @@ from astar_planner.settings import Settings
 MEGABYTE = 2**20
 CACHE_LINE = 64
 # Each count fills whole vector registers; more than the first costs more to read than it saves.
-LANDMARK_COUNTS = (64, 32, 16, 8, 4, 2, 1)
+LANDMARK_COUNTS = (32, 16, 8, 4, 2, 1)
 
 
 def landmark_count(costmap: Costmap, settings: Settings) -> int:

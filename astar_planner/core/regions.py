@@ -1,5 +1,8 @@
 """Which cells can reach which."""
 
+from bisect import bisect_right
+from typing import Any
+
 import numpy as np
 
 from astar_planner.kernels.compiler import Array
@@ -14,18 +17,23 @@ class Regions:
     def __init__(self, flags: Array, forbidden: int) -> None:
         self._flags, self._forbidden = flags, forbidden
         self._edges = np.empty(0, np.int32)
-        self.refresh(0, len(flags))
+        self._edge_list: Any = self._edges.data
+        self.refresh([(0, len(flags))])
 
-    def refresh(self, top: int, bottom: int) -> None:
-        """Catch up with changes to the flags from bordered row `top` up to `bottom`."""
+    def refresh(self, row_ranges: list[tuple[int, int]]) -> None:
+        """Catch up with changes to the flags in some ranges of bordered rows."""
         stride = self._flags.shape[1]
         rows_per_strip = max(CELLS_PER_STRIP // stride, 1)
-        first, last = self._edges.searchsorted(np.array([top, bottom], np.int32) * stride)
-        strips = [
-            self._edges_in(row, min(row + rows_per_strip, bottom))
-            for row in range(top, bottom, rows_per_strip)
-        ]
-        self._edges = np.concatenate([self._edges[:first], *strips, self._edges[last:]])
+        pieces, kept_from, done = [], 0, 0
+        for top, bottom in sorted(row_ranges):
+            if bottom > done:
+                top, done = max(top, done), bottom
+                pieces.append(self._edges[kept_from : bisect_right(self._edge_list, top * stride)])
+                for row in range(top, bottom, rows_per_strip):
+                    pieces.append(self._edges_in(row, min(row + rows_per_strip, bottom)))
+                kept_from = bisect_right(self._edge_list, bottom * stride)
+        self._edges = np.concatenate([*pieces, self._edges[kept_from:]])
+        self._edge_list = self._edges.data  # far quicker than NumPy for one look-up
         self.starts, self.ends = self._edges[0::2].copy(), self._edges[1::2].copy()
         self.labels = np.empty(len(self.starts), np.int32)
         self.count = label_runs(self.starts, self.ends, stride, self.labels)
@@ -38,8 +46,8 @@ class Regions:
 
     def of(self, node: int) -> int:
         """The region of a node, or 0 if it is in none."""
-        run, inside = divmod(int(self._edges.searchsorted(np.int32(node), "right")), 2)
-        return self.labels.item(run) if inside else 0
+        edge = bisect_right(self._edge_list, node)
+        return self.labels.item(edge >> 1) if edge & 1 else 0
 
     def of_each(self, nodes: Array) -> Array:
         run, inside = np.divmod(self._edges.searchsorted(nodes.astype(np.int32), "right"), 2)

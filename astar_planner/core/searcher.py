@@ -12,6 +12,7 @@ from astar_planner.kernels.open_list import enlarged, new_open_list, waiting_ent
 
 EXPANSIONS_PER_SLICE = 20_000  # a millisecond or two
 LAST_STAMP = 65535
+GO_ON = np.empty(0, np.int64)
 
 
 class Searcher:
@@ -35,13 +36,12 @@ class Searcher:
         self._stamp += 1
         while len(self._work.open_list.entries) <= len(starts):
             self._enlarge()
-        astar.begin(self._work, self._stamp, starts)
         self.expanded = 0
         while self.expanded < effort:
             deadline.check()
             budget = min(EXPANSIONS_PER_SLICE, effort - self.expanded)
-            status, count = astar.advance(space, self._work, self._stamp, goal, budget)
-            self.expanded += count
+            status, count = astar.advance(space, self._work, self._stamp, starts, goal, budget)
+            self.expanded, starts = self.expanded + count, GO_ON
             if status == astar.OUT_OF_ROOM:
                 self._enlarge()
             elif status != astar.PAUSED:

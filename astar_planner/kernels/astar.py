@@ -39,19 +39,28 @@ def estimate(space: Any, node: int, goal: int) -> float:
     raise NotImplementedError
 
 
-@kernel
-def begin(work: Workspace, stamp: int, starts: Array) -> None:
-    clear(work.open_list)
-    for start in starts:
-        record = work.nodes[start]
-        record["g"], record["move"], record["stamp"] = 0.0, NO_MOVE, stamp
-        push(work.open_list, start, 0.0, 0.0)
+@operation
+def hurries(space: Any) -> bool:
+    """Whether a node's only successor may keep the node's F, which saves estimating it."""
+    raise NotImplementedError
 
 
 @kernel
-def advance(space: Any, work: Workspace, stamp: int, goal: int, budget: int) -> tuple[int, int]:
-    """Expand at most `budget` nodes. Returns the status and the number expanded."""
+def advance(
+    space: Any, work: Workspace, stamp: int, starts: Array, goal: int, budget: int
+) -> tuple[int, int]:
+    """Begin at `starts`, or go on if there are none, for at most `budget` expansions.
+
+    Returns the status and the number of nodes expanded.
+    """
     nodes, successors, open_list = work
+    if len(starts):
+        clear(open_list)
+    for start in starts:
+        record = nodes[start]
+        record["g"], record["move"], record["stamp"] = 0.0, NO_MOVE, stamp
+        push(open_list, start, 0.0, 0.0)
+
     expanded = 0
     while size(open_list) > 0:
         if expanded == budget:
@@ -59,20 +68,24 @@ def advance(space: Any, work: Workspace, stamp: int, goal: int, budget: int) -> 
         if size(open_list) + len(successors) >= len(open_list.entries):
             return OUT_OF_ROOM, expanded
 
-        node, g = pop(open_list)
+        node, g, f = pop(open_list)
         if g > nodes[node]["g"]:
             continue  # a cheaper way to this node was found after this entry was pushed
         expanded += 1
         if node == goal:
             return FOUND, expanded
 
-        for index in range(expand(space, node, widen(nodes[node]["move"]), goal, successors)):
+        count = expand(space, node, widen(nodes[node]["move"]), goal, successors)
+        for index in range(count):
             successor = successors[index]
             child, child_g = widen(successor["node"]), g + successor["cost"]
             record = nodes[child]
             if record["stamp"] != stamp or child_g < record["g"]:
                 record["g"], record["move"], record["stamp"] = child_g, successor["move"], stamp
-                push(open_list, child, child_g, child_g + estimate(space, child, goal))
+                if count == 1 and hurries(space):
+                    push(open_list, child, child_g, max(f, child_g))
+                else:
+                    push(open_list, child, child_g, child_g + estimate(space, child, goal))
     return EXHAUSTED, expanded
 
 

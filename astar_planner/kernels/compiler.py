@@ -23,6 +23,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 widen = cast(Callable[[Any], int], np.int64)
 
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+INLINE_OPTIONS = {"forceinline": True, **_OPTIONS}
 
 _compile_timer = event.TimingListener()
 event.register("numba:compiler_lock", _compile_timer)
@@ -42,7 +43,7 @@ def kernel(function: Function) -> Function:
 
 def inline(function: Function) -> Function:
     """Part of a kernel's hot loop."""
-    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+    return cast(Function, register_jitable(**INLINE_OPTIONS)(function))
 
 
 def subroutine(function: Function) -> Function:
@@ -60,7 +61,7 @@ def operation(declaration: Function) -> Function:
     def call(space: Any, *arguments: Any) -> Any:
         return _versions[call, type(space)](space, *arguments)
 
-    @overload(call, jit_options={"forceinline": True, **_OPTIONS}, strict=False)
+    @overload(call, jit_options=INLINE_OPTIONS, strict=False)
     @wraps(declaration)
     def _choose(space: Any, *_arguments: Any) -> Any:
         return _versions[call, space.instance_class]

@@ -5,18 +5,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from astar_planner.kernels.astar import NO_MOVE, estimate, expand
+from astar_planner.kernels.astar import NO_MOVE, estimate, expand, hurries
 from astar_planner.kernels.cells import (
     BASE_WEIGHT,
     COL_STEP,
     DIAGONAL,
+    IMPASSABLE,
     OPEN_STEP,
     ROW_STEP,
     STRAIGHT,
 )
 from astar_planner.kernels.compiler import Array, defines, inline, kernel, widen
-from astar_planner.kernels.jumps import jump_length
+from astar_planner.kernels.jumps import LONGEST_JUMP, jump_length
 from astar_planner.kernels.moves import legal_moves, useful_moves, weight_at
+from astar_planner.kernels.prefetch import prefetch
 
 HEURISTICS = ("octile", "euclidean", "manhattan", "none")
 OCTILE, EUCLIDEAN, MANHATTAN, ZERO = range(4)
@@ -47,11 +49,15 @@ def _expand(space: GridSpace, node: int, move: int, goal: int, successors: Array
         moves &= moves - 1
         forward = offsets[np.uintp(direction)]
         steps = 1
-        if space.successor_rule == JUMPING and not direction & 1:
-            steps = _straight_jump(space, node, direction, goal)
+        if space.successor_rule == JUMPING:
+            if direction & 1:
+                steps = _diagonal_jump(space, node, direction, goal)
+            else:
+                steps = _straight_jump(space, node, direction, goal)
             if steps < 0:
                 continue
         end = node + steps * forward
+        _fetch_early(space, end)
         crossed = (steps - 1) * weight_at(weights, node + forward)
         total = weight_at(weights, node) + 2 * crossed + weight_at(weights, end)
         successor = successors[count]
@@ -59,6 +65,17 @@ def _expand(space: GridSpace, node: int, move: int, goal: int, successors: Array
         successor["cost"] = total * (DIAGONAL if direction & 1 else STRAIGHT)
         count += 1
     return count
+
+
+@inline
+def _fetch_early(space: GridSpace, node: int) -> None:
+    """On a large map most of a search is spent waiting for these."""
+    row_bytes = space.landmarks.strides[0]
+    prefetch(space.landmarks, node * row_bytes)
+    prefetch(space.landmarks, (node + 1) * row_bytes - 1)
+    prefetch(space.jumps, 4 * node)
+    prefetch(space.weights, 2 * (node + space.stride))
+    prefetch(space.weights, 2 * (node - space.stride))
 
 
 @inline
@@ -70,6 +87,29 @@ def _straight_jump(space: GridSpace, node: int, direction: int, goal: int) -> in
     if (to_goal == math.floor(to_goal)) & (to_goal > 0) & (to_goal <= abs(steps)):
         return int(to_goal)
     return steps
+
+
+@inline
+def _diagonal_jump(space: GridSpace, node: int, direction: int, goal: int) -> int:
+    """Steps past the open cells from which both straight jumps are dead ends."""
+    weights, offsets = space.weights, space.offsets
+    forward = offsets[np.uintp(direction)]
+    left, right = (direction + 1) & 7, direction - 1
+    natural = 1 << left | 1 << direction | 1 << right
+    goal_row, goal_col = row_and_col(goal, space.stride)
+    for steps in range(1, LONGEST_JUMP):
+        node += forward
+        if weight_at(weights, node) != BASE_WEIGHT:
+            return steps
+        for side in (left, right):
+            is_free = weight_at(weights, node + offsets[side]) != IMPASSABLE
+            if not is_free or jump_length(weights, offsets, space.jumps, node, side) > 0:
+                return steps
+        row, col = row_and_col(node, space.stride)
+        in_line_with_goal = (row == goal_row) | (col == goal_col)
+        if in_line_with_goal or useful_moves(weights, offsets, node, direction) != natural:
+            return steps
+    return LONGEST_JUMP
 
 
 @inline
@@ -98,34 +138,32 @@ def _estimate(space: GridSpace, node: int, goal: int) -> float:
     return float(max(bound, widen(best)))
 
 
-@kernel
-def count_cells(space: GridSpace, nodes: Array, node: int) -> int:
-    """How many cells lie on the way that the search found to `node`."""
-    count = 1
-    while nodes[node]["move"] != NO_MOVE:
-        move = widen(nodes[node]["move"])
-        count += move >> 3
-        node -= (move >> 3) * space.offsets[move & 7]
-    return count
+@defines(hurries, GridSpace)
+def _hurries(space: GridSpace) -> bool:
+    return space.successor_rule == JUMPING
 
 
 @kernel
-def trace_back(space: GridSpace, nodes: Array, node: int, cells: Array, backwards: bool) -> float:
-    """Fill `cells` with the way to `node`, or from it if `backwards`. Returns cost in cells."""
-    row, col = row_and_col(node, space.stride)
-    row, col = row - 1, col - 1
-    index, index_step = (0, 1) if backwards else (len(cells) - 1, -1)
-    cells[index, 0], cells[index, 1] = row, col
+def trace_back(
+    weights: Array, offsets: Array, nodes: Array, node: int, cells: Array, flip: bool
+) -> tuple[int, float]:
+    """Write the cells from `node` back to the start, as far as they fit; from the end if `flip`.
+
+    Returns how many there are, and their cost in cell lengths.
+    """
+    row, col = row_and_col(node, offsets[2])
+    row, col, count, last = row - 1, col - 1, 1, len(cells) - 1
+    cells[flip * last, 0], cells[flip * last, 1] = row, col
     straight = diagonal = 0
     while nodes[node]["move"] != NO_MOVE:
-        move = widen(nodes[node]["move"])
-        direction = move & 7
-        forward, total = space.offsets[direction], 0
-        for _ in range(move >> 3):
-            total += weight_at(space.weights, node) + weight_at(space.weights, node - forward)
-            node, index = node - forward, index + index_step
-            row, col = row - ROW_STEP[direction], col - COL_STEP[direction]
+        steps, direction = divmod(widen(nodes[node]["move"]), 8)
+        forward, total = offsets[direction], 0
+        for _ in range(steps):
+            total += weight_at(weights, node) + weight_at(weights, node - forward)
+            node, row, col = node - forward, row - ROW_STEP[direction], col - COL_STEP[direction]
+            index = np.uintp(max(last - count, 0) if flip else min(count, last))
             cells[index, 0], cells[index, 1] = row, col
+            count += 1
         diagonal += total * (direction & 1)
         straight += total * (1 - (direction & 1))
-    return (straight + math.sqrt(2) * diagonal) / (2 * BASE_WEIGHT)
+    return count, (straight + math.sqrt(2) * diagonal) / (2 * BASE_WEIGHT)

@@ -1,7 +1,8 @@
 """Straight jumps across cells of one weight that offer nothing but the next step.
 
 `jumps[node, direction // 2]` remembers how many steps lead to the next cell worth a visit. It is
-negative if they end at a wall with nowhere to turn, and 0 until a search first asks.
+negative if they end at a wall with nowhere to turn, and 0 until a search first asks. The
+answers depend on the map alone, so earlier searches never change which path is found.
 """
 
 import numpy as np
@@ -11,7 +12,7 @@ from astar_planner.kernels.compiler import Array, inline, kernel, subroutine, wi
 from astar_planner.kernels.moves import after_straight, weight_at
 
 LONGEST_JUMP = 127
-LONGEST_WALK = 48  # keeps a short search in a vast hall short
+LONGEST_WALK = LONGEST_JUMP + 32  # keeps a short search in a vast hall short
 
 
 @inline
@@ -26,8 +27,8 @@ def _measure(weights: Array, offsets: Array, jumps: Array, node: int, direction:
     forward, column = offsets[direction], direction >> 1
     last = node + forward
     level = weight_at(weights, last)
-    length, dead_end = 0, False
-    for _ in range(LONGEST_WALK):
+    length, dead_end, saw_the_end = 0, False, True
+    for walked in range(LONGEST_WALK + 1):
         if weight_at(weights, last) != level:
             break
         moves = after_straight(weights, offsets, last, direction)
@@ -38,18 +39,20 @@ def _measure(weights: Array, offsets: Array, jumps: Array, node: int, direction:
         if known and weight_at(weights, last + forward) == level:
             length, dead_end = abs(known), known < 0
             break
-        last += forward
+        saw_the_end = walked < LONGEST_WALK
+        last += forward * saw_the_end
     while last != node:
         last -= forward
         dead_end &= length < LONGEST_JUMP
         length = min(length + 1, LONGEST_JUMP)
-        jumps[last, column] = -length if dead_end else length
+        if saw_the_end or length == LONGEST_JUMP:
+            jumps[last, column] = -length if dead_end else length
     return -length if dead_end else length
 
 
 @kernel
 def measure_all(weights: Array, offsets: Array, jumps: Array) -> None:
-    """Fill an empty table. Going against each direction makes every walk a single step."""
+    """Going against each direction makes every walk a single step."""
     for direction in range(0, 8, 2):
         for index in range(len(weights)):
             node = len(weights) - 1 - index if direction < 4 else index

@@ -78,8 +78,8 @@ def push(open_list: OpenList, node: int, g: float, f: float) -> None:
 
 
 @inline
-def pop(open_list: OpenList) -> tuple[int, float]:
-    """The best node and the G that it was pushed with."""
+def pop(open_list: OpenList) -> tuple[int, float, float]:
+    """The best node, and the G and F that it was pushed with."""
     counters = open_list.counters[0]
     while counters["heap_size"] == 0:
         _open_next_bucket(open_list)
@@ -91,7 +91,7 @@ def pop(open_list: OpenList) -> tuple[int, float]:
     entry["g"], entry["next"] = np.inf, counters["first_free"]
     counters["first_free"] = slot
     counters["size"] -= 1
-    return widen(entry["node"]), g
+    return widen(entry["node"]), g, entry["f"]
 
 
 @inline

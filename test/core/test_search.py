@@ -162,3 +162,13 @@ def test_threads_may_share_a_planner():
         costs = list(pool.map(lambda cell: planner.search(cells[0], cell).cost, cells))
         preparing.result()
     assert costs == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("settings", [PLAIN, ap.Settings()])
+def test_earlier_searches_never_change_a_path(settings):
+    grid = room((6, 3, 7, 9), (11, 7, 12, 8), size=(18, 12))
+    used, rng = Planner(grid, settings), np.random.default_rng(1)
+    for start, goal in zip(*(free_cells(used, rng, 10) for _ in range(2)), strict=True):
+        fresh, again = Planner(grid, settings).search(start, goal), used.search(start, goal)
+        assert np.array_equal(fresh.cells, again.cells)
+        assert fresh.expanded == again.expanded
