@@ -3,7 +3,13 @@ from glob import glob
 from setuptools import find_packages, setup
 
 NAME = "astar_planner"
-SHARED_FOLDERS = ("behavior_trees", "config", "launch", "maps", "worlds")
+SHARED = {
+    "behavior_trees": "*.xml",
+    "config": "*.*",
+    "launch": "*.launch.py",
+    "maps": "*.*",
+    "worlds": "*.sdf",
+}
 
 setup(
     name=NAME,
@@ -16,14 +22,17 @@ setup(
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
-        *((f"share/{NAME}/{folder}", glob(f"{folder}/*.*")) for folder in SHARED_FOLDERS),
+        *(
+            (f"share/{NAME}/{folder}", glob(f"{folder}/{files}"))
+            for folder, files in SHARED.items()
+        ),
     ],
     install_requires=[
         "matplotlib>=3.5",
-        "numba>=0.59",
-        "numpy>=1.22",
+        "numba>=0.61.2",  # 0.59 and 0.60 confuse the types of long argument lists
+        "numpy>=1.24",
         "Pillow>=9.0",
-        "PyYAML>=5.4",
+        "PyYAML>=6.0",
     ],
     extras_require={"test": ["pytest", "scipy"]},
     entry_points={
