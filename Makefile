@@ -3,6 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 ROS_WHEELS ?= jazzy
 DATA ?= ../shared
+SOAK_SECONDS ?= 600
 
 BIN := $(abspath $(VENV))/bin
 READY := $(VENV)/.ready
@@ -18,7 +19,7 @@ ROS_REQUIREMENTS := -r requirements/ros-$(ROS_WHEELS).txt
 export AMENT_PREFIX_PATH := $(abspath $(VENV))
 endif
 
-.PHONY: test lint
+.PHONY: test lint test-bounds coverage soak
 
 test: lint
 	$(BIN)/python -m pytest
@@ -28,6 +29,18 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Kernels do not check their indices, except here.
+test-bounds: $(READY)
+	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest test/core
+
+# Coverage sees the kernels only as plain Python, which is too slow for large maps.
+coverage: $(READY)
+	NUMBA_DISABLE_JIT=1 $(BIN)/python -m pytest test/core -m "not compiled" \
+		--cov=astar_planner/core --cov=astar_planner/kernels --cov-fail-under=90
+
+soak: $(READY)
+	SOAK_SECONDS=$(SOAK_SECONDS) $(BIN)/python -m pytest -s test/soak/soak.py
 
 $(READY): setup.py requirements/dev.txt requirements/ros-$(ROS_WHEELS).txt
 	$(PYTHON) -m venv $(VENV_OPTIONS) $(VENV)

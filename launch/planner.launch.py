@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ament_index_python.packages import get_package_share_directory
+from ament_index_python.packages import get_package_share_directory, get_packages_with_prefixes
 from launch import LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction
 from launch_ros.actions import Node
@@ -27,9 +27,13 @@ ARGUMENTS = [
 
 def nodes(context: LaunchContext) -> list[Node]:
     given = context.launch_configurations
-    params_file = Path(given["params_file"]).expanduser()
-    if not params_file.is_file():  # launch would only warn, and the robot would get the defaults
-        raise FileNotFoundError(f"params_file {params_file} does not exist")
+    # For a missing file launch would only warn, and the robot would get the defaults.
+    params_file = Path(given["params_file"]).expanduser().resolve(strict=True)
+    wants_rviz = given["rviz"].lower() == "true"
+    if wants_rviz and "rviz2" not in get_packages_with_prefixes():
+        raise RuntimeError(
+            "RViz is missing: sudo apt install ros-$ROS_DISTRO-rviz2, or rviz:=false"
+        )
 
     def texts(**values: str) -> dict[str, ParameterValue]:
         return {name: ParameterValue(text, value_type=str) for name, text in values.items() if text}
@@ -48,12 +52,14 @@ def nodes(context: LaunchContext) -> list[Node]:
         )
 
     overrides = texts(start_source=given["start_source"], route_graph=given["route_graph"])
-    started = [node("astar_planner", "planner_node", params_file, overrides, switch("use_scan"))]
+    parameters = params_file, overrides, switch("use_scan")
+    # With a name, launch files the overrides under it, where they beat the file's own entries.
+    started = [node("astar_planner", "planner_node", *parameters, name="astar_planner")]
     for topic in ("map", "keepout_mask"):
         if file := texts(yaml_filename=given[topic]):
             naming = {"name": f"{topic}_server", "remappings": [("map", topic)]}
             started.append(node("astar_planner", "map_server_node", file, **naming))
-    if given["rviz"].lower() == "true":
+    if wants_rviz:
         started.append(node("rviz2", "rviz2", arguments=["-d", str(CONFIG / "planner.rviz")]))
     return started
 

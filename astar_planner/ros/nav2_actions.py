@@ -4,6 +4,7 @@ import time
 from functools import partial
 from typing import Any
 
+from nav_msgs.msg import Path as PathMessage
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.duration import Duration
@@ -16,7 +17,7 @@ from astar_planner.core.planner import Planner
 from astar_planner.core.route_keeping import RouteKeeper
 from astar_planner.errors import PlanningError
 from astar_planner.ros.nav2_fields import report_error, stops_of
-from astar_planner.ros.path_messages import NO_POSES, path_message
+from astar_planner.ros.path_messages import NO_POSES, path_bytes, path_message
 from astar_planner.ros.qos import BUSY_SERVICE
 from astar_planner.ros.worker import Worker
 
@@ -49,6 +50,7 @@ class Nav2Actions:
         """Once made, the servers stay, for the requests in flight; disabled, they reject goals."""
         self._enabled = wanted
         if wanted and not self._servers:
+            self._shown = self._node.create_publisher(PathMessage, "~/action_path", 1)
             self._servers = [self._serve(name, action) for name, action in ACTIONS.items()]
 
     def _serve(self, name: str, action: Any) -> ActionServer:
@@ -87,7 +89,10 @@ class Nav2Actions:
         else:
             handle.succeed()
         stamp = self._node.get_clock().now().to_msg()
-        result.path = path_message(poses, Header(stamp=stamp, frame_id=self._worker.inputs.frame))
+        header = Header(stamp=stamp, frame_id=self._worker.inputs.frame)
+        result.path = path_message(poses, header)
+        if self._shown.get_subscription_count():
+            self._shown.publish(path_bytes(poses, header))
         return result
 
     def _plan(self, handle: Any, keeper: RouteKeeper, planner: Planner, stop: Cancelled) -> Path:

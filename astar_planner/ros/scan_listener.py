@@ -53,6 +53,8 @@ class ScanListener:
         messages = self._waiting + [self._arrived.popleft() for _ in range(len(self._arrived))]
         self._waiting = []
         for message in messages[-QUEUE_LENGTH:]:
+            if seconds(messages[-1].header.stamp) - seconds(message.header.stamp) > 2 * POSE_WAIT:
+                continue  # a backlog from while the kernels were loading
             try:
                 yield self._placed(message, frame, settings)
             except TransformError as error:

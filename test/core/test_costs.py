@@ -23,6 +23,7 @@ def test_unknown_cells_and_the_edge_are_not_inflated():
     assert Planner(drawn("?..", 0.05)).cell_costs.tolist() == [[np.inf, 1, 1]]
 
 
+@pytest.mark.compiled
 def test_a_radius_of_hundreds_of_cells_does_not_overflow():
     grid = room((0, 0, 0.002, 0.002), size=(0.9, 0.3), resolution=0.002)
     expected = expected_cell_costs(grid, Settings(inflation_radius=0.7001))

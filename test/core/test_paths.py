@@ -67,6 +67,7 @@ def test_every_path_keeps_the_promises(seed):
 
 
 @pytest.mark.parametrize("name", REAL_MAPS)
+@pytest.mark.compiled
 def test_paths_on_real_maps_are_smooth_cheap_and_even(name):
     grid = load_map(shared(f"maps/{name}.yaml"))
     planner, sharpest, evenness = Planner(grid), [], []

@@ -122,6 +122,7 @@ def test_lanes_need_positions():
 
 
 @pytest.mark.parametrize("name", ["depot", "warehouse"])
+@pytest.mark.compiled
 def test_trips_on_real_lanes_are_clear(name):
     grid = load_map(shared(f"maps/nav2/{name}.yaml"))
     planner = Planner(grid, route_graph=load_graph(shared(f"graphs/{name}_graph.geojson")))

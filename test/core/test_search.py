@@ -48,6 +48,7 @@ def test_jumps_longer_than_a_table_entry_stop_at_the_goal():
 
 
 @pytest.mark.parametrize("name", [*MOVINGAI, "random512-10-0"])
+@pytest.mark.compiled
 def test_lengths_equal_every_published_optimum(name):
     planner = Planner(load_map(shared(f"movingai/{name}.map")), PLAIN)
     scenarios = np.loadtxt(shared(f"movingai/{name}.map.scen"), skiprows=1, usecols=range(4, 9))

@@ -1,0 +1,87 @@
+"""Things that go wrong around a running node."""
+
+import signal
+import sys
+from contextlib import ExitStack
+
+import pytest
+from nav_msgs.srv import GetPlan
+
+from support.dds import Probe
+from support.planner_node import PlannerClient, stamped
+from support.shared import ROOT
+from support.worlds import room, serpentine
+
+SIGNALS = [signal.SIGINT, signal.SIGTERM]
+SLOW = {"heuristic": "none", "robot_radius": 0, "max_planning_time": 600, "path_spacing": 100}
+FAILS_ONCE = """
+import sys
+from astar_planner.core.trip import Trip
+from astar_planner.ros.planner_node import main
+
+def fail(self, *_, plan=Trip.plan):
+    if self._grid.resolution == 1:  # the warm-up
+        return plan(self, *_)
+    Trip.plan = plan
+    raise MemoryError
+
+Trip.plan = fail
+sys.exit(main())
+"""
+
+
+def assert_ends_cleanly(process, number):
+    assert process.stop(number) == 0
+    assert "Traceback" not in process.output
+
+
+def test_the_map_publisher_dies_and_returns(probe):
+    planner = PlannerClient(probe, pose=(0, 0, 0))
+    server = probe.start("map_server_node", yaml_filename=ROOT / "maps/office.yaml")
+    planner.wait_for_map()
+    server.stop(signal.SIGKILL)
+    assert len(planner.plan_to(5, 5.5)) > 0
+    probe.start("map_server_node", yaml_filename=ROOT / "maps/wall.map")
+    assert len(planner.next_plan()) == 0
+    planner.wait_for_failure("outside the map")
+
+
+@pytest.mark.parametrize("number", SIGNALS)
+def test_a_signal_in_mid_compile(probe, number, tmp_path):
+    planner = PlannerClient(probe, env={"NUMBA_CACHE_DIR": str(tmp_path)})
+    assert "compiling" in planner.status["message"]
+    assert_ends_cleanly(planner.process, number)
+
+
+@pytest.mark.parametrize("number", SIGNALS)
+def test_a_signal_in_mid_search(probe, number):
+    planner = PlannerClient(probe, serpentine(1500), (0.5, 0.5, 0), **SLOW)
+    assert len(planner.plan_to(9.5, 0.5)) > 0
+    service = probe.create_client(GetPlan, "astar_planner/make_plan")
+    probe.wait_for(service.service_is_ready)
+    request = GetPlan.Request(start=stamped(0.5, 0.5), goal=stamped(0.5, 1498.5))
+    calls = [service.call_async(request) for _ in range(200)]
+    probe.wait_for(calls[0].done)
+    assert_ends_cleanly(planner.process, number)
+    assert not calls[-1].done()
+    assert len(planner.next_plan()) == 0
+
+
+def test_the_worker_survives_an_unexpected_error(probe):
+    arguments = ["--ros-args", "-r", f"__ns:={probe.get_namespace()}", "-p", "start_source:=odom"]
+    command = [sys.executable, "-c", FAILS_ONCE, *arguments]
+    planner = PlannerClient(probe, room(), launch=lambda: probe.run(command))
+    assert len(planner.plan_to(5, 1)) == 0
+    planner.wait_for_failure("MemoryError")
+    assert len(planner.plan_to(5, 1)) > 0
+
+
+def test_three_planners_start_at_once_on_an_empty_cache(tmp_path):
+    cache = {"NUMBA_CACHE_DIR": str(tmp_path)}
+    with ExitStack() as stack:
+        probes = [stack.enter_context(Probe()) for _ in range(3)]
+        nodes = [probe.start("planner_node", env=cache, start_source="odom") for probe in probes]
+        for index, (probe, node) in enumerate(zip(probes, nodes, strict=True)):
+            probe.wait_for(lambda node=node: "Ready" in node.output, timeout=600)
+            planner = PlannerClient(probe, room(), launch=lambda node=node: node)
+            assert planner.plan_to(5, 1 + index)[-1, 1] == 1 + index
