@@ -64,3 +64,8 @@ class Settings(Checked):
     max_table_memory: int = option(
         256, "Memory for the speed-up tables. 0 builds none.", unit="MB", limits=(0, 1_000_000)
     )
+
+    @property
+    def is_any_angle(self) -> bool:
+        """Four neighbours are never smoothed into diagonals."""
+        return self.smooth and self.connectivity == 8

@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Iterable
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
-from astar_planner.formats.map_yaml import _read_keys
+from astar_planner.formats.map_yaml import image_places
 
 Names = Iterable[str | None]
 
@@ -35,8 +35,7 @@ def _files_of_map(path: Path) -> list[Path]:
     """The map itself and, for a YAML, both places where its image is looked for."""
     if path.suffix.lower() == ".map":
         return [path]
-    image = _read_keys(path)["image"].value
-    return [path, path.parent / image, path.parent / PureWindowsPath(image).name]
+    return [path, *image_places(path)]
 
 
 def _is_same_file(one: Path, other: Path) -> bool:

@@ -9,13 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from astar_planner.core.costmap import NOT_TOUCHING, Costmap
+from astar_planner.core.costmap import Costmap
 from astar_planner.core.deadline import Deadline
 from astar_planner.core.geometry import Point
 from astar_planner.core.grid import Cell
 from astar_planner.core.windows import Window
 from astar_planner.kernels import cells
-from astar_planner.kernels.distance import polyline_clearance
 from astar_planner.kernels.polyline import between
 from astar_planner.kernels.sight import Terrain, segment_cost
 
@@ -45,50 +44,24 @@ def is_clear(terrain: Terrain, a: Point, b: Point) -> bool:
     return segment_cost(terrain, a, b) < math.inf
 
 
+def in_own_cell(costmap: Costmap, point: Point) -> Endpoint | None:
+    """The usual case: the point's cell is unblocked, and the line to its centre clear."""
+    cell = cell_of(point)
+    region = costmap.region_at(cell)
+    fits = region and is_clear(costmap.terrain, point, centre(cell))
+    return Endpoint(point, cell, region) if fits else None
+
+
 def attach(
     costmap: Costmap, point: Point, region: int, deadline: Deadline, reach: float = LINK_REACH
 ) -> Endpoint | None:
     """The point itself as an endpoint in `region`, if the robot fits there."""
-    cell = cell_of(point)
-    own_region = costmap.region_at(cell)
-    in_region = own_region and region in (ANY_REGION, own_region)
-    if in_region and is_clear(costmap.terrain, point, centre(cell)):
-        return Endpoint(point, cell, own_region)
+    if (own := in_own_cell(costmap, point)) and region in (ANY_REGION, own.region):
+        return own
     if is_clear(costmap.lenient_terrain, point, point):
-        for _, cell in _cells_near(costmap, point, reach, region, deadline):
+        for _, cell in cells_near(costmap, point, reach, region, deadline):
             if is_clear(costmap.lenient_terrain, point, centre(cell)):
                 return Endpoint(point, cell, costmap.region_at(cell), clips_margin=True)
-    return None
-
-
-def way_out(
-    costmap: Costmap, point: Point, reach: float, region: int, deadline: Deadline
-) -> Endpoint | None:
-    """The nearest unblocked centre on a line that gets no closer to obstacles than `point`."""
-    terrain = costmap.terrain
-    room = polyline_clearance(
-        terrain.occupancy, terrain.threshold, np.array([point]), terrain.radius
-    )
-    flags = costmap.flags_at(cell_of(point))
-    may_cross = cells.MARGIN | cells.INSCRIBED | (flags & cells.UNKNOWN)
-    rules = terrain._replace(
-        radius=max(room - NOT_TOUCHING, 0.0), forbidden=cells.BLOCKED & ~may_cross
-    )
-
-    def leads_away(end: Point) -> bool:
-        # From the far end, since a point on a wall's face may round into the wall.
-        return is_clear(rules, end, between(point, end, 1e-9))
-
-    for _, cell in _cells_near(costmap, point, reach, region, deadline):
-        if leads_away(centre(cell)):
-            return Endpoint(centre(cell), cell, costmap.region_at(cell))
-    # Midway between two walls only a line exactly along them will do, and it may miss every centre.
-    for gap in np.arange(min(reach, math.hypot(*costmap.shape)), 0, -1.0)[::-1].tolist():
-        deadline.check()
-        for dx, dy in ((gap, 0), (0, gap), (-gap, 0), (0, -gap)):
-            end = point[0] + dx, point[1] + dy
-            if leads_away(end) and (found := attach(costmap, end, region, deadline)):
-                return found
     return None
 
 
@@ -97,7 +70,7 @@ def nearest_fit(
 ) -> Endpoint | None:
     """The nearest point within `reach` where the robot fits, in `region`."""
     best = None
-    for gap, cell in _cells_near(costmap, point, reach + SLIDE_REACH, region, deadline):
+    for gap, cell in cells_near(costmap, point, reach + SLIDE_REACH, region, deadline):
         if gap > reach + SLIDE_REACH:
             break
         # Slide from the centre towards the point, as far as that stays clear.
@@ -113,7 +86,7 @@ def nearest_fit(
     return best
 
 
-def _cells_near(
+def cells_near(
     costmap: Costmap, point: Point, reach: float, region: int, deadline: Deadline
 ) -> Iterator[tuple[float, Cell]]:
     """Unblocked cells of `region`, nearest first, with the distances to their centres."""

@@ -1,11 +1,12 @@
 """Why a request cannot be met, and which setting would help."""
 
 from astar_planner.core.costmap import Costmap
+from astar_planner.core.deadline import Deadline
 from astar_planner.core.geometry import Point
 from astar_planner.core.grid import Cell, GridMap
 from astar_planner.core.regions import Regions
 from astar_planner.core.world import World
-from astar_planner.errors import NoPathError
+from astar_planner.errors import NoPathError, PlanningTimeoutError
 from astar_planner.kernels import cells
 
 
@@ -38,12 +39,28 @@ def why_blocked(world: World, cell: Cell) -> str:
     return f"closer to an obstacle than robot_radius {world.settings.robot_radius:g}"
 
 
-def no_path(world: World, start: Cell, goal: Cell) -> NoPathError:
+def why_stuck(world: World, cell: Cell) -> str:
+    if world.is_wall(cell):
+        return "check the robot's localisation"
+    if world.layers.zones is not None and world.layers.zones[cell]:
+        return "walls leave no way out of it"
+    return f"there is no way out within start_tolerance {world.settings.start_tolerance:g}"
+
+
+def no_path(world: World, start: Cell, goal: Cell, deadline: Deadline) -> NoPathError:
+    try:
+        return NoPathError(_what_separates(world, start, goal, deadline))
+    except PlanningTimeoutError:
+        return NoPathError("no way leads to the goal; raise max_planning_time to learn why")
+
+
+def _what_separates(world: World, start: Cell, goal: Cell, deadline: Deadline) -> str:
     """Finds the first rule whose lifting would connect two unblocked cells."""
     costmap, layers = world.costmap, world.layers
 
     def connected(name: str, forbidden: int, map_alone: bool = False) -> bool:
         if name not in world.relaxed_regions:
+            deadline.check()
             flags = costmap.flags
             if map_alone:
                 flags = Costmap(
@@ -57,11 +74,11 @@ def no_path(world: World, start: Cell, goal: Cell) -> NoPathError:
     overlays += ["obstacles that the scan saw"] * bool(len(layers.marks))
     narrow = f"every way is too narrow for robot_radius {world.settings.robot_radius:g}"
     if overlays and connected("map alone", cells.BLOCKED, map_alone=True):
-        return NoPathError(f"every way to the goal is closed by {' or '.join(overlays)}")
+        return f"every way to the goal is closed by {' or '.join(overlays)}"
     if not connected("walls alone", cells.OCCUPIED):
-        return NoPathError("walls separate the goal from the start: choose another goal")
+        return "walls separate the goal from the start: choose another goal"
     if connected("with unknown", cells.BLOCKED & ~cells.UNKNOWN):
-        return NoPathError("the goal is reachable only through unknown space (allow_unknown)")
+        return "the goal is reachable only through unknown space (allow_unknown)"
     if connected("with margins", cells.OCCUPIED | cells.UNKNOWN):
-        return NoPathError(narrow)
-    return NoPathError(f"{narrow}, and leads through unknown space (allow_unknown)")
+        return narrow
+    return f"{narrow}, and leads through unknown space (allow_unknown)"

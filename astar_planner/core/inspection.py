@@ -5,8 +5,11 @@ import math
 import numpy as np
 
 from astar_planner.core import shaping
+from astar_planner.core.cost_model import COSTMAP_INSCRIBED, obstacle_threshold
 from astar_planner.core.costmap import NOT_TOUCHING
 from astar_planner.core.geometry import Point
+from astar_planner.core.grid import UNKNOWN, GridMap
+from astar_planner.core.layers import Layers
 from astar_planner.core.path import Path
 from astar_planner.core.windows import Window
 from astar_planner.core.world import World
@@ -14,6 +17,7 @@ from astar_planner.kernels.compiler import Array
 from astar_planner.kernels.distance import polyline_clearance
 from astar_planner.kernels.sight import Terrain, polyline_cost, segment_cost
 from astar_planner.kernels.spacing import to_poses
+from astar_planner.settings import Settings
 
 REJOIN_DISTANCE = 0.5  # metres along a path within which a robot beside it gets back on
 
@@ -48,6 +52,20 @@ def remaining_cost(world: World, path: Path, first: int) -> float:
     return (cost + polyline_cost(_rules_for_recheck(world), points)) * resolution
 
 
+def is_clear_on(grid: GridMap, obstacles: Array, settings: Settings, poses: Array) -> bool:
+    """Checks poses against a map and live obstacles that no costmap has been built for yet."""
+    under = grid.flat_indices(poses)
+    values = grid.occupancy.take(under)
+    if under.min() < 0 or (values.min() == UNKNOWN and not settings.allow_unknown):
+        return False
+    if settings.map_is_costmap and values.max() == COSTMAP_INSCRIBED:
+        return False
+    points = np.column_stack(grid.to_grid(poses[:, 0], poses[:, 1]))
+    radius = max(settings.robot_radius / grid.resolution - NOT_TOUCHING, NOT_TOUCHING / 2)
+    occupancy = Layers(grid, None, 0, obstacles).combined
+    return polyline_clearance(occupancy, obstacle_threshold(settings), points, radius) >= radius
+
+
 def rejoined(world: World, path: Path, start: Point, nearest: int, stops: int) -> Path | None:
     """The rest of a path from a `start` near pose `nearest`, with its last `stops` via points."""
     via = path.via_indices[len(path.via_indices) - stops :]
@@ -56,10 +74,9 @@ def rejoined(world: World, path: Path, start: Point, nearest: int, stops: int) -
     merge = min(ahead, *via[:1], len(path.poses) - 1)
     points = grid_points(world, path.poses[merge:])
     here, terrain = world.grid.to_grid(*start), world.costmap.lenient_terrain
-    is_straightened = settings.smooth and settings.connectivity == 8
     if (
         merge < nearest
-        or not is_straightened
+        or not settings.is_any_angle
         or segment_cost(terrain, here, tuple(points[0])) == math.inf
     ):
         return None
@@ -70,7 +87,8 @@ def rejoined(world: World, path: Path, start: Point, nearest: int, stops: int) -
     length = to_poses(points, world.grid.origin, resolution, poses)
     poses[0, :2], poses[-1] = start, path.poses[-1]
     shift = len(link) - 1 - merge
-    return Path(poses, length, path.goal_offset, tuple(index + shift for index in via))
+    offsets = path.via_offsets[len(path.via_offsets) - stops :]
+    return Path(poses, length, path.goal_offset, tuple(index + shift for index in via), offsets)
 
 
 def _rules_for_recheck(world: World) -> Terrain:

@@ -75,7 +75,12 @@ class Lanes:
             stations = self._targets[edges[:-1]]
             join, leave = joins.settle(stations[0], points), leaves.settle(stations[-1], points)
             if join and leave:
-                return join, points[stations], leave
+                way = points[stations]
+                if _is_past_first_station(world, start, way):
+                    join, way = start, way[1:]
+                if _is_past_first_station(world, goal, way[::-1]):
+                    leave, way = goal, way[:-1]
+                return join, way, leave
 
     def _is_open(self, world: World, points: Array, lane: int) -> bool:
         ends = points[self.graph.sources[lane]], points[self.graph.targets[lane]]
@@ -109,6 +114,15 @@ class _Access:
             self._end.cell, self._nodes, effort, self._deadline
         )
         self.costs: Array = np.where(self._usable, costs, math.inf)
+
+
+def _is_past_first_station(world: World, end: Endpoint, way: Array) -> bool:
+    """Whether a visit to that station would be a step back for an end that is beside the lane."""
+    if len(way) < 2:
+        return False
+    along, offset = way[1] - way[0], end.point - way[0]
+    is_beside = along @ offset > 0 and offset @ offset < along @ along
+    return is_beside and is_clear(world.costmap.lenient_terrain, end.point, tuple(way[1]))
 
 
 def _cut_into_pieces(graph: RouteGraph, points: Array) -> tuple[Array, Array, Array, Array]:

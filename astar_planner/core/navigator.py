@@ -10,7 +10,7 @@ import numpy as np
 from astar_planner.core.geometry import Pose, wrap_angle
 from astar_planner.core.path import Path
 from astar_planner.core.planner import Planner
-from astar_planner.core.route_keeping import is_clearly_better, progress
+from astar_planner.core.route_keeping import is_clearly_better, progress, rules_of
 from astar_planner.errors import (
     NoMapError,
     NoPathError,
@@ -24,6 +24,7 @@ from astar_planner.node_settings import ReplanSettings
 INPUT_WAIT = 10.0  # seconds that a new goal waits for the map and the robot's pose
 GOAL_TRANSFORM_WAIT = 2.0  # and then for its own transform
 SECONDS_BETWEEN_LOOKS = 0.5  # for a cheaper way
+REST_PER_SEARCH = 5  # and so much longer after a slow search
 
 
 class State(Enum):
@@ -38,6 +39,8 @@ class State(Enum):
 class Situation(Protocol):
     """The navigator's view of the world. Each method raises a PlanningError if it has no answer."""
 
+    search_seconds: float  # how long the last plan took
+
     def planner(self) -> Planner: ...
 
     def robot(self) -> Pose: ...
@@ -46,11 +49,14 @@ class Situation(Protocol):
 
 
 class Navigator:
-    """After each `step`, `path` is what the robot should follow, and `problem` why it is None."""
+    """After each `step`, `path` is what the robot should follow, and `problem` why it is None.
+
+    `progress` is the index of the pose that the robot has got to.
+    """
 
     def __init__(self, situation: Situation) -> None:
         self._situation = situation
-        self._progress = self._looked_at = 0
+        self.progress = self._looked_at = 0
         self._rules: object = None
         self.finish(State.IDLE)
 
@@ -64,7 +70,7 @@ class Navigator:
         self._locate_goal = locate_goal
         self._gives_up_at = now + INPUT_WAIT
         self._next_look = now
-        self._has_switched = self._forgot_obstacles = False
+        self._switched_on, self._forgot_obstacles = -1, False
 
     def finish(self, state: State, problem: str = "") -> None:
         self.state, self.problem = state, problem
@@ -130,42 +136,40 @@ class Navigator:
         if _has_arrived(robot, path, settings):
             self.finish(State.REACHED)
             return
-        self._progress, gap = progress(path, robot, self._progress)
-        must_replan = gap > settings.stray_distance or self._rules != _rules_of(planner)
+        self.progress, gap = progress(path, robot, self.progress)
+        must_replan = gap > settings.stray_distance or self._rules != rules_of(planner)
         if not must_replan and planner.revision == self._looked_at:
             return
-        cost = planner.remaining_cost(path, self._progress)
+        cost = planner.remaining_cost(path, self.progress)
         if must_replan or cost == math.inf:
             self.path = None
             fresh = self._situation.plan(robot, goal)
             self._follow(planner, path if np.array_equal(fresh.poses, path.poses) else fresh)
         elif now >= self._next_look:
-            self._looked_at, self._next_look = planner.revision, now + SECONDS_BETWEEN_LOOKS
+            self._looked_at = planner.revision
             self._look_for_better(planner, robot, goal, path, cost, settings.replan_gain)
+            rest = REST_PER_SEARCH * self._situation.search_seconds
+            self._next_look = now + max(SECONDS_BETWEEN_LOOKS, rest)
 
     def _look_for_better(
         self, planner: Planner, robot: Pose, goal: Pose, path: Path, cost: float, gain: float
     ) -> None:
         # Turning back more than once for a merely forgotten obstacle could go on for ever.
-        if self._has_switched and self._forgot_obstacles:
+        if self._switched_on == planner.static_revision and self._forgot_obstacles:
             return
         try:
             fresh = self._situation.plan(robot, goal)
         except PlanningError:
             return  # the path in hand is still good
         if is_clearly_better(planner, fresh, path, cost, gain):
-            self._has_switched = True
+            self._switched_on = planner.static_revision
             self._follow(planner, fresh)
 
     def _follow(self, planner: Planner, path: Path) -> None:
         self.state, self.path, self.problem = State.FOLLOWING, path, ""
-        self._progress = 0
+        self.progress = 0
         self._tried, self._forgot_obstacles = None, False
-        self._rules, self._looked_at = _rules_of(planner), planner.revision
-
-
-def _rules_of(planner: Planner) -> object:
-    return planner, planner.settings, planner.route_graph, planner.keepout
+        self._rules, self._looked_at = rules_of(planner), planner.revision
 
 
 def _has_arrived(robot: Pose, path: Path, settings: ReplanSettings) -> bool:

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from astar_planner.core import endpoints
 from astar_planner.core.cost_model import COSTMAP_INSCRIBED
 from astar_planner.core.deadline import Deadline
+from astar_planner.core.departure import depart
+from astar_planner.core.endpoints import ANY_REGION, cell_of
 from astar_planner.core.geometry import Point
 from astar_planner.core.grid import OCCUPIED, UNKNOWN
 from astar_planner.core.world import World
-from astar_planner.core.zone_exit import leave_zone
 from astar_planner.kernels import cells
 from astar_planner.kernels.compiler import Array
 
@@ -27,13 +27,6 @@ def costmap_values(world: World) -> Array:
 
 
 def reachable_cells(world: World, start: Point) -> Array:
-    costmap, point = world.costmap, world.grid.to_grid(*start)
-    cell, zones, end = endpoints.cell_of(point), world.layers.zones, None
-    if world.grid.contains(cell):
-        reach, anywhere = world.settings.start_tolerance / costmap.resolution, endpoints.ANY_REGION
-        if zones is not None and zones[cell]:
-            _, end = leave_zone(world, point, Deadline()) or (None, None)
-        else:
-            end = endpoints.attach(costmap, point, anywhere, Deadline())
-            end = end or endpoints.way_out(costmap, point, reach, anywhere, Deadline())
-    return costmap.regions.image() == end.region if end else np.zeros(costmap.shape, bool)
+    point, regions = world.grid.to_grid(*start), world.costmap.regions.image()
+    departure = world.grid.contains(cell_of(point)) and depart(world, point, ANY_REGION, Deadline())
+    return regions == departure.end.region if departure else np.zeros(regions.shape, bool)

@@ -15,6 +15,8 @@ class Path:
     """How far the goal had to be moved."""
     via_indices: tuple[int, ...] = ()
     """The pose at each via point."""
+    via_offsets: tuple[float, ...] = ()
+    """How far each via point had to be moved."""
     clear_from: int = 0
     """The first pose after the way out of a start that was too close to something."""
     way_out_clearance: float = 0.0

@@ -82,7 +82,7 @@ class Planner:
             start, here = self._locate("start", start, StartOutsideMapError, StartBlockedError)
             goal, there = self._locate("goal", goal, GoalOutsideMapError, GoalBlockedError)
             if here != there:
-                raise explanations.no_path(world, start, goal)
+                raise explanations.no_path(world, start, goal, deadline)
             return world.search.between(start, goal, deadline, observer)
 
     def plan(

@@ -53,6 +53,9 @@ class Regions:
         run, inside = np.divmod(self._edges.searchsorted(nodes.astype(np.int32), "right"), 2)
         return np.append(self.labels, 0)[run] * inside
 
+    def size_of(self, region: int) -> int:
+        return int((self.ends - self.starts)[self.labels == region].sum())
+
     def image(self) -> Array:
         """The region of every cell, as [row, col]."""
         values = np.zeros(len(self._edges) + 1, np.int32)

@@ -38,6 +38,11 @@ def is_clearly_better(planner: Planner, new: Path, old: Path, old_cost: float, g
     return planner.remaining_cost(new) < old_cost - max(gain * old_cost, LEAST_GAIN)
 
 
+def rules_of(planner: Planner) -> object:
+    """If this changes, a route must be planned afresh even though it may still be clear."""
+    return id(planner), planner.settings, planner.route_graph, planner.keepout
+
+
 class RouteKeeper:
     """For a client that asks for the same goal again and again, as Nav2 does."""
 
@@ -55,7 +60,7 @@ class RouteKeeper:
         plan: Callable[[], Path],
     ) -> Path:
         """The rest of the last route if that will do, else what `plan` gives."""
-        rules = planner.settings, planner.route_graph, planner.keepout
+        rules = rules_of(planner)
         path = self._rest(planner, start, stops, settings) if rules == self._rules else None
         cost = planner.remaining_cost(path) if path else math.inf
         if path is None or cost == math.inf:

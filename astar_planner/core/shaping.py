@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from astar_planner.core.deadline import Deadline
 from astar_planner.core.geometry import Point
 from astar_planner.kernels.compiler import Array
 from astar_planner.kernels.polyline import keep_turns, measure_along
@@ -27,9 +28,10 @@ def without_straight_points(points: Array) -> Array:
     return points[: keep_turns(points)]
 
 
-def straightened(terrain: Terrain, corners: Array) -> Array:
+def straightened(terrain: Terrain, corners: Array, deadline: Deadline) -> Array:
     length = measure_along(corners, np.empty(len(corners)))
     for _ in ("from the goal", "from the start"):
+        deadline.check()
         most = int(length / SAMPLE_SPACING) + len(corners) + 1
         pulled = np.empty((most, 2))
         corners = pulled[: pull_taut(terrain, corners, np.empty((most, 5)), pulled)]
@@ -37,9 +39,9 @@ def straightened(terrain: Terrain, corners: Array) -> Array:
 
 
 def rounded(terrain: Terrain, corners: Array, radius: float) -> Array:
-    """Overwrites `corners`."""
     if len(corners) < 3:
         return corners
+    corners = corners.copy()
     corners = corners[: merge_close_corners(terrain, corners, CLOSE_CORNERS * radius)]
     corners = without_straight_points(corners)
     points = np.empty((len(corners) * MOST_ARC_POINTS, 2))

@@ -7,15 +7,14 @@ import numpy as np
 
 from astar_planner.core import endpoints, explanations, shaping
 from astar_planner.core.deadline import Deadline
-from astar_planner.core.endpoints import ANY_REGION, LINK_REACH, Endpoint, cell_of, centre
+from astar_planner.core.departure import depart
+from astar_planner.core.endpoints import ANY_REGION, Endpoint, cell_of, centre
 from astar_planner.core.geometry import Point
 from astar_planner.core.grid_search import Observer
 from astar_planner.core.inspection import wall_clearance
 from astar_planner.core.lanes import Lanes
 from astar_planner.core.path import Path
-from astar_planner.core.windows import Window
 from astar_planner.core.world import World
-from astar_planner.core.zone_exit import leave_zone
 from astar_planner.errors import (
     GoalBlockedError,
     GoalOutsideMapError,
@@ -24,10 +23,11 @@ from astar_planner.errors import (
     StartOutsideMapError,
 )
 from astar_planner.kernels.compiler import Array
-from astar_planner.kernels.sight import Terrain
+from astar_planner.kernels.sight import Terrain, polyline_cost
 from astar_planner.kernels.spacing import to_poses
 
 CORNER_RADIUS = 0.5  # metres, where there is room
+MOST_EXTRA_COST = 1.018
 
 
 class Trip:
@@ -42,13 +42,12 @@ class Trip:
         self._world, self._lanes, self._goal_tolerance = world, lanes, goal_tolerance
         self._deadline, self._observer = deadline, observer
         self._grid, self._costmap, self._settings = world.grid, world.costmap, world.settings
-        self._smooth = world.settings.smooth and world.settings.connectivity == 8
         self._spacing = world.settings.path_spacing / world.grid.resolution
 
     def plan(self, start: tuple[float, ...], stops: Sequence[tuple[float, ...]]) -> Path:
         """The last of the `stops` is the goal."""
         pieces: list[Array] = []
-        ends = [0]
+        ends, offsets = [0], []
         try:
             origin = self._on_map("start", start, StartOutsideMapError)
             way_out, here = self._depart(origin, stops[0])
@@ -60,6 +59,7 @@ class Trip:
                 pieces.append(self._leg(here, there)[1:])
                 ends.append(ends[-1] + len(pieces[-1]))
                 shaping.check_pose_count(ends[-1])
+                offsets.append(math.dist(there.point, target) * self._grid.resolution)
                 here = there
         except PlanningError as error:
             if len(stops) == 1:
@@ -69,10 +69,11 @@ class Trip:
         points = np.concatenate(pieces)
         poses = np.empty((len(points), 3))
         length = to_poses(points, self._grid.origin, self._grid.resolution, poses)
-        offset = math.dist(here.point, target) * self._grid.resolution
-        self._set_exact_ends(poses, start, stops[-1], offset)
+        self._set_exact_ends(poses, start, stops[-1], offsets[-1])
         room = wall_clearance(self._world, way_out, self._settings.robot_radius) if ends[0] else 0.0
-        return Path(poses, length, offset, tuple(ends[1:-1]), ends[0], room)
+        return Path(
+            poses, length, offsets[-1], tuple(ends[1:-1]), tuple(offsets[:-1]), ends[0], room
+        )
 
     def _on_map(self, name: str, pose: tuple[float, ...], error: type[PlanningError]) -> Point:
         point = self._grid.to_grid(pose[0], pose[1])
@@ -82,49 +83,21 @@ class Trip:
 
     def _depart(self, point: Point, first_stop: tuple[float, ...]) -> tuple[Array, Endpoint]:
         """The points of the way out, only the start if it is clear, and where that ends."""
-        costmap, cell = self._costmap, cell_of(point)
-        if costmap.region_at(cell) and endpoints.is_clear(costmap.terrain, point, centre(cell)):
-            return np.array([point]), Endpoint(point, cell, costmap.region_at(cell))
-        zones = self._world.layers.zones
-        in_wall = self._world.layers.walls(Window(cell[0], cell[0] + 1, cell[1], cell[1] + 1))
-        if in_wall.item() >= costmap.model.threshold:
-            advice = "check the robot's localisation"
-        elif zones is not None and zones[cell]:
-            if found := leave_zone(self._world, point, self._deadline):
-                return self._spaced(costmap.terrain, found[0], may_cut=False), found[1]
-            advice = "walls leave no way out of it"
-        else:
-            if end := self._leave_margin(point, first_stop):
-                corners = shaping.without_straight_points(np.array([point, end.point]))
-                return self._spaced(costmap.terrain, corners, may_cut=False), end
-            advice = (
-                f"there is no way out within start_tolerance {self._settings.start_tolerance:g}"
-            )
-        raise StartBlockedError(f"{self._blocked('start', point)}: {advice}")
-
-    def _leave_margin(self, point: Point, first_stop: tuple[float, ...]) -> Endpoint | None:
-        """Prefers a way out that leads on to the first stop."""
-        costmap, deadline = self._costmap, self._deadline
-        reach = self._settings.start_tolerance / costmap.resolution
-        zones, radius = self._world.layers.zones, costmap.terrain.radius
-        if (
-            zones is not None
-            and zones[Window.around(np.array([point]), radius, zones.shape).cells].any()
-        ):
-            reach = max(reach, 2 * radius + LINK_REACH)
-        target = self._on_map("goal", first_stop, GoalOutsideMapError)
-        goal = self._fit(target, ANY_REGION)
-        for region in (goal.region, ANY_REGION) if goal else (ANY_REGION,):
-            end = endpoints.attach(costmap, point, region, deadline, max(reach, LINK_REACH))
-            if end := end or endpoints.way_out(costmap, point, reach, region, deadline):
-                return end
-        return None
+        if end := endpoints.in_own_cell(self._costmap, point):
+            return np.array([point]), end
+        goal = self._fit(self._on_map("goal", first_stop, GoalOutsideMapError), ANY_REGION)
+        departure = depart(self._world, point, goal.region if goal else ANY_REGION, self._deadline)
+        if departure is None:
+            advice = explanations.why_stuck(self._world, cell_of(point))
+            raise StartBlockedError(f"{self._blocked('start', point)}: {advice}")
+        corners = shaping.without_straight_points(departure.corners)
+        return self._spaced(self._costmap.terrain, corners, may_cut=False), departure.end
 
     def _arrive(self, start: Endpoint, point: Point) -> Endpoint:
         if goal := self._fit(point, start.region):
             return goal
         if elsewhere := self._fit(point, ANY_REGION):
-            raise explanations.no_path(self._world, start.cell, elsewhere.cell)
+            raise explanations.no_path(self._world, start.cell, elsewhere.cell, self._deadline)
         raise GoalBlockedError(
             f"{self._blocked('goal', point)}, with no clear point within goal_tolerance "
             f"{self._goal_tolerance:g}: move it or raise that"
@@ -138,30 +111,34 @@ class Trip:
         return endpoints.nearest_fit(self._costmap, point, reach, region, self._deadline)
 
     def _leg(self, start: Endpoint, goal: Endpoint) -> Array:
-        lenient = start.clips_margin or goal.clips_margin
-        terrain = self._costmap.lenient_terrain if lenient else self._costmap.terrain
         on_lanes = self._lanes and self._lanes.route(self._world, start, goal, self._deadline)
+        lenient = on_lanes or start.clips_margin or goal.clips_margin
+        terrain = self._costmap.lenient_terrain if lenient else self._costmap.terrain
         if on_lanes:
-            terrain = self._costmap.lenient_terrain
             join, stations, leave = on_lanes
-            pieces = (
-                self._off_lane(terrain, start, join),
-                stations,
-                self._off_lane(terrain, leave, goal),
+            ways = self._across(terrain, start, join), self._across(terrain, leave, goal)
+            first, last = (self._taut(terrain, way) for way in ways)
+            plain = corners = shaping.without_straight_points(
+                np.concatenate([first, stations, last])
             )
-            corners = shaping.without_straight_points(np.concatenate(pieces))
         else:
-            corners = self._off_lane(terrain, start, goal)
-        if self._smooth:
-            corners = shaping.rounded(terrain, corners, CORNER_RADIUS / self._grid.resolution)
-        return self._spaced(terrain, corners, may_cut=self._smooth)
+            plain = self._across(terrain, start, goal)
+            corners = self._taut(terrain, plain)
+        if not self._settings.is_any_angle:
+            return self._spaced(terrain, corners, may_cut=False)
+        curve = shaping.rounded(terrain, corners, CORNER_RADIUS / self._grid.resolution)
+        points = self._spaced(terrain, curve, may_cut=True)
+        # With few poses or steep costs, cutting corners can cost more than straightening saved.
+        if polyline_cost(terrain, points) > MOST_EXTRA_COST * polyline_cost(terrain, plain):
+            return self._spaced(terrain, corners, may_cut=False)
+        return points
 
-    def _off_lane(self, terrain: Terrain, start: Endpoint, goal: Endpoint) -> Array:
-        way = self._world.search.between(
-            start.cell, goal.cell, self._deadline, self._observer
-        ).cells
-        if self._smooth:
-            return shaping.straightened(terrain, shaping.corners_of(start.point, way, goal.point))
+    def _across(self, terrain: Terrain, start: Endpoint, goal: Endpoint) -> Array:
+        """The corners of the way over the grid."""
+        found = self._world.search.between(start.cell, goal.cell, self._deadline, self._observer)
+        way = found.cells
+        if self._settings.is_any_angle:
+            return shaping.corners_of(start.point, way, goal.point)
         # A visit to the centre of an end's own cell could mean a step backwards.
         if len(way) <= 2 and endpoints.is_clear(terrain, start.point, goal.point):
             way = way[:0]
@@ -171,7 +148,13 @@ class Trip:
             way = way[:-1]
         return shaping.corners_of(start.point, way, goal.point)
 
+    def _taut(self, terrain: Terrain, corners: Array) -> Array:
+        if not self._settings.is_any_angle:
+            return corners
+        return shaping.straightened(terrain, corners, self._deadline)
+
     def _spaced(self, terrain: Terrain, corners: Array, may_cut: bool) -> Array:
+        self._deadline.check()
         return shaping.evenly_spaced(terrain, corners, self._spacing, may_cut)
 
     def _set_exact_ends(

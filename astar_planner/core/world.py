@@ -4,11 +4,12 @@ from dataclasses import replace
 
 from astar_planner.core.cost_model import COST_SETTINGS
 from astar_planner.core.costmap import Costmap
-from astar_planner.core.grid import GridMap
+from astar_planner.core.grid import Cell, GridMap
 from astar_planner.core.grid_search import GridSearch
 from astar_planner.core.landmarks import Landmarks
 from astar_planner.core.layers import Layers
 from astar_planner.core.regions import Regions
+from astar_planner.core.windows import Window
 from astar_planner.kernels.compiler import Array
 from astar_planner.settings import Settings
 
@@ -32,6 +33,14 @@ class World:
     @property
     def grid(self) -> GridMap:
         return self.layers.grid
+
+    def is_wall(self, cell: Cell) -> bool:
+        """Whether the map or a scan, as opposed to a keepout zone, occupies the cell."""
+        row, col = cell
+        return (
+            self.layers.walls(Window(row, row + 1, col, col + 1)).item()
+            >= self.costmap.model.threshold
+        )
 
     def with_settings(self, settings: Settings) -> "World":
         """This world, adjusted, or a new one if the costs change."""

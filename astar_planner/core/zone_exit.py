@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from astar_planner.core import endpoints
 from astar_planner.core.costmap import Costmap
 from astar_planner.core.deadline import Deadline
 from astar_planner.core.endpoints import ANY_REGION, Endpoint, cell_of, centre
 from astar_planner.core.geometry import Point
 from astar_planner.core.grid import OCCUPIED
 from astar_planner.core.grid_search import GridSearch
+from astar_planner.core.margin_exit import Departure, leave_margin
 from astar_planner.core.regions import Regions
 from astar_planner.core.shaping import corners_of, straightened
 from astar_planner.core.windows import Window
@@ -19,30 +19,42 @@ from astar_planner.kernels import cells
 from astar_planner.kernels.compiler import Array
 
 FIRST_REACH = 64
+LONGEST_DETOUR = 3.0  # so that a robot that has only grazed a zone is never sent across it
 
 
-def leave_zone(world: World, point: Point, deadline: Deadline) -> tuple[Array, Endpoint] | None:
-    """The corners of the way, and where it ends. It keeps clear of walls and of other zones."""
-    costmap = world.costmap
+def leave_zone(world: World, point: Point, towards: int, deadline: Deadline) -> Departure | None:
+    """It keeps clear of walls and of other zones, and ends in region `towards` if that is near."""
+    nearest = _shortest(world, point, ANY_REGION, np.inf, deadline)
+    if nearest is None or towards in (ANY_REGION, nearest.end.region):
+        return nearest
+    longest = LONGEST_DETOUR * _length(nearest.corners)
+    return _shortest(world, point, towards, longest, deadline) or nearest
+
+
+def _shortest(
+    world: World, point: Point, region: int, longest: float, deadline: Deadline
+) -> Departure | None:
+    """Searches growing windows, so that the work follows the zone's size and not the map's."""
+    costmap, reach = world.costmap, min(FIRST_REACH, longest)
     rim = costmap.model.reach + 1  # a window's outermost cells cannot see the walls beyond it
-    reach = FIRST_REACH
     while True:
         window = Window.around(np.array([point]), reach + rim, costmap.shape)
-        is_everything = window == Window.whole(costmap.shape)
-        corner = np.array([window.left, window.top])
-        way = _way_within(world, window, (point[0] - window.left, point[1] - window.top), deadline)
-        if way is not None and (is_everything or np.hypot(*np.diff(way, axis=0).T).sum() <= reach):
-            way += corner
+        if window == Window.whole(costmap.shape):
+            reach = longest
+        way = _way_within(world, window, point, region, deadline)
+        if way is not None and _length(way) <= reach:
             cell = cell_of(way[-1])
-            return way, Endpoint(centre(cell), cell, costmap.region_at(cell))
-        if is_everything:
+            return Departure(way, Endpoint(centre(cell), cell, costmap.region_at(cell)))
+        if reach >= longest:
             return None
-        reach *= 2
+        reach = min(2 * reach, longest)
 
 
-def _way_within(world: World, window: Window, point: Point, deadline: Deadline) -> Array | None:
+def _way_within(
+    world: World, window: Window, start: Point, region: int, deadline: Deadline
+) -> Array | None:
     assert world.layers.zones is not None
-    zones = world.layers.zones[window.cells]
+    zones, point = world.layers.zones[window.cells], (start[0] - window.left, start[1] - window.top)
     zone_numbers = Regions(np.pad(~zones, 1, constant_values=True).view(np.uint8), 1).image()
     occupancy = world.layers.walls(window)
     occupancy[zones & (zone_numbers != zone_numbers[cell_of(point)])] = OCCUPIED
@@ -50,18 +62,25 @@ def _way_within(world: World, window: Window, point: Point, deadline: Deadline) 
     costmap = Costmap(occupancy, world.grid.resolution, settings)
 
     tolerance = settings.start_tolerance / world.grid.resolution
-    start = endpoints.attach(costmap, point, ANY_REGION, deadline)
-    start = start or endpoints.way_out(costmap, point, tolerance, ANY_REGION, deadline)
-    if start is None:
+    departure = leave_margin(costmap, point, tolerance, ANY_REGION, deadline)
+    if departure is None:
         return None
     is_exit = world.costmap.flags[window.bordered_cells] & cells.BLOCKED == 0
-    exits = costmap.node(*np.nonzero(is_exit & (costmap.regions.image() == start.region)))
+    rows, cols = np.nonzero(is_exit & (costmap.regions.image() == departure.end.region))
+    exits = costmap.node(rows, cols)
+    if region != ANY_REGION:
+        nodes = world.costmap.node(rows + window.top, cols + window.left)
+        exits = exits[world.costmap.regions.of_each(nodes) == region]
     if not len(exits):
         return None
     search = GridSearch(costmap, settings)
-    costs = search.flood(np.array([costmap.node(*start.cell)]), deadline)["g"]
+    costs = search.flood(np.array([costmap.node(*departure.end.cell)]), deadline)["g"]
     way = search.way_to(int(exits[costs[exits].argmin()])).cells
-    corners = corners_of(start.point, way, centre(way[-1]))
-    if settings.smooth and settings.connectivity == 8:
-        corners = straightened(costmap.lenient_terrain, corners)
-    return corners if start.point == point else np.vstack([point, corners])
+    corners = corners_of(departure.end.point, way, centre(way[-1]))
+    if settings.is_any_angle:
+        corners = straightened(costmap.lenient_terrain, corners, deadline)
+    return np.vstack([point, corners]) + np.array([window.left, window.top])
+
+
+def _length(corners: Array) -> float:
+    return np.hypot(*np.diff(corners, axis=0).T).sum()

@@ -51,6 +51,11 @@ def read_map_yaml(path: Path) -> GridMap:
     return GridMap(top_row_first[::-1], resolution, origin)
 
 
+def image_places(path: Path) -> tuple[Path, Path]:
+    """Where a map YAML's image is looked for."""
+    return _places(path, _value(_read_keys(path), "image", _text))
+
+
 def _read_keys(path: Path) -> dict[str, yaml.Node]:
     """The top-level values, untyped: YAML 1.1 would make `5e-2` text and hide a repeated key."""
     if path.stat().st_size > MAX_FILE_BYTES:
@@ -123,12 +128,16 @@ def _mode(node: yaml.Node) -> str:
     return mode
 
 
+def _places(yaml_path: Path, name: str) -> tuple[Path, Path]:
+    bare_name = PureWindowsPath(name).name  # splits at either kind of slash
+    return yaml_path.parent / name, yaml_path.parent / bare_name
+
+
 def _find_image(yaml_path: Path, name: str) -> Path:
     """The image as named or, as a map from another computer has it, beside the YAML."""
-    as_named = yaml_path.parent / name
+    as_named, beside = _places(yaml_path, name)
     if os.path.isfile(as_named):
         return as_named
-    beside = yaml_path.parent / PureWindowsPath(name).name  # splits at either kind of slash
     if not os.path.isfile(beside):
         raise MapError(
             f"image {str(as_named)!r} is not a file: put it there, or correct 'image', "

@@ -5,23 +5,31 @@ import math
 from astar_planner.kernels.compiler import Array, inline, kernel, subroutine
 from astar_planner.kernels.polyline import Point, between, distance, point_at
 
+HALF_DIAGONAL = 0.7072
+
 
 @subroutine
-def segment_clearance(occupancy: Array, threshold: int, a: Point, b: Point, limit: float) -> float:
+def segment_clearance(
+    occupancy: Array, threshold: int, a: Point, b: Point, limit: float, known_free: float
+) -> float:
     """The distance to the nearest occupied square, or `limit` if none is nearer.
 
-    It looks at every cell within `limit` of the segment's bounding box, so keep segments short.
+    It looks at a disc around the segment, so keep segments short. No occupied cell may have its
+    centre within `known_free` of the segment's middle, which turns the disc into a ring.
     """
     rows, cols = occupancy.shape
-    top, bottom = math.floor(min(a[1], b[1]) - limit), math.floor(max(a[1], b[1]) + limit)
-    left, right = math.floor(min(a[0], b[0]) - limit), math.floor(max(a[0], b[0]) + limit)
     middle, half_length = between(a, b, 0.5), distance(a, b) / 2
-    for row in range(max(top, 0), min(bottom + 1, rows)):
-        for col in range(max(left, 0), min(right + 1, cols)):
-            if occupancy[row, col] >= threshold:
-                centre = col + 0.5, row + 0.5
-                if _point_to_square(middle, centre) - half_length < limit:
-                    limit = min(limit, _segment_to_square(a, b, centre))
+    x, y = middle[0] - 0.5, middle[1] - 0.5
+    outer = limit + half_length + HALF_DIAGONAL
+    for row in range(max(math.ceil(y - outer), 0), min(math.floor(y + outer) + 1, rows)):
+        span = math.sqrt(max(outer**2 - (row - y) ** 2, 0.0))
+        hole = math.sqrt(max(max(known_free, 0.0) ** 2 - (row - y) ** 2, 0.0))
+        for left, right in ((x - span, x - hole), (x + hole, x + span)):
+            for col in range(max(math.ceil(left), 0), min(math.floor(right) + 1, cols)):
+                if occupancy[row, col] >= threshold:
+                    centre = col + 0.5, row + 0.5
+                    if _point_to_square(middle, centre) - half_length < limit:
+                        limit = min(limit, _segment_to_square(a, b, centre))
     return limit
 
 
@@ -29,7 +37,7 @@ def segment_clearance(occupancy: Array, threshold: int, a: Point, b: Point, limi
 def polyline_clearance(occupancy: Array, threshold: int, points: Array, limit: float) -> float:
     for index in range(len(points)):
         a, b = point_at(points, max(index - 1, 0)), point_at(points, index)
-        limit = segment_clearance(occupancy, threshold, a, b, limit)
+        limit = segment_clearance(occupancy, threshold, a, b, limit, 0.0)
     return limit
 
 

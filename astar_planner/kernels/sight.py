@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from astar_planner.kernels.cells import BASE_WEIGHT, IMPASSABLE, TIGHT
+from astar_planner.kernels.cells import BASE_WEIGHT, IMPASSABLE, MARGIN, TIGHT
 from astar_planner.kernels.compiler import Array, inline, kernel, subroutine, widen
-from astar_planner.kernels.distance import segment_clearance
+from astar_planner.kernels.distance import HALF_DIAGONAL, segment_clearance
 from astar_planner.kernels.moves import weight_at
 from astar_planner.kernels.polyline import Point, between, distance, point_at
 
@@ -58,8 +58,10 @@ def line_cost_below(terrain: Terrain, a: Point, b: Point, heaviest: int) -> floa
         if flag & TIGHT:
             entry = between(a, b, travelled / max(length, 1e-300))
             leave = between(a, b, leaves_at / max(length, 1e-300))
+            # Outside the margin, the cell's centre is known to be clear.
+            known_free = 0.0 if flag & MARGIN else terrain.radius - HALF_DIAGONAL
             room = segment_clearance(
-                terrain.occupancy, terrain.threshold, entry, leave, terrain.radius
+                terrain.occupancy, terrain.threshold, entry, leave, terrain.radius, known_free
             )
             if room < terrain.radius:
                 return np.inf

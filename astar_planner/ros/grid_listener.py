@@ -77,10 +77,12 @@ class GridListener:
 
     def _accept(self, convert: Callable[[Any], FramedGrid | None], message: Any) -> None:
         try:
-            self.latest = convert(message)
+            new, old = convert(message), self.latest
         except ValueError as error:
             self._on_fault(f"Ignoring a grid on {self.topic}: {error}")
-        else:
+            return
+        if new and not (old and new.frame == old.frame and new.grid.same_as(old.grid)):
+            self.latest = new
             self._on_grid()
 
     def _patched(self, patch: Any) -> FramedGrid | None:

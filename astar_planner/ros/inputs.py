@@ -9,6 +9,8 @@ from rclpy.node import Node
 from astar_planner.core.cost_model import obstacle_threshold, radii_in_cells
 from astar_planner.core.geometry import Pose
 from astar_planner.core.grid import GridMap
+from astar_planner.core.inspection import is_clear_on
+from astar_planner.core.path import Path
 from astar_planner.core.planner import Planner
 from astar_planner.core.route_graph import RouteGraph
 from astar_planner.core.scan_marks import ScanMarks
@@ -60,10 +62,6 @@ class Inputs:
     def settings(self) -> NodeSettings:
         return self._configuration.settings
 
-    @property
-    def has_news(self) -> bool:
-        return self._scans.has_news or self._statics() != self._applied
-
     def configure(self, settings: NodeSettings) -> None:
         """ValueError, with nothing changed, if the settings do not suit the map or the files."""
         if planner := self._planner:
@@ -79,6 +77,7 @@ class Inputs:
         self._planner: Planner | None = None
         self._applied: Statics | None = None
         self._marks = ScanMarks()
+        self._applied_marks, self._marks_expired = self._marks.points, False
         self._lack = (
             f"no map on {self._map.topic} yet: start a map server, or launch with map:=FILE"
         )
@@ -110,7 +109,28 @@ class Inputs:
                 self._on_fault(f"Ignoring the map: {error}")
             else:
                 self._applied = statics
-        return self._apply_scans(now)
+        self._absorb_scans(now)
+        if self._planner is not None and self._marks.points is not self._applied_marks:
+            self._applied_marks = self._marks.points
+            self._planner.update_obstacles(self._marks.points)
+        expired, self._marks_expired = self._marks_expired, False
+        return expired
+
+    def news_block(self, path: Path, first: int, now: float) -> bool:
+        """Whether what the planner has not caught up with blocks a path from pose `first` on.
+
+        It leaves the planner alone, so it may be asked in the middle of a search.
+        """
+        self._absorb_scans(now)
+        statics, applied = self._statics(), self._applied
+        if statics == applied and self._marks.points is self._applied_marks:
+            return False
+        if applied is None or statics.map is None or statics.map.frame != self.frame:
+            return True
+        if statics._replace(map=applied.map) != applied:
+            return True
+        poses = path.poses[max(first, path.clear_from) :]
+        return not is_clear_on(statics.map.grid, self._marks.points, self.settings, poses)
 
     def _statics(self) -> Statics:
         return Statics(self._configuration, self._map.latest, self._keepout.latest)
@@ -138,15 +158,13 @@ class Inputs:
         origin = self.frames.express(mask.origin, keepout.frame, frame, timeout)
         return GridMap(mask.occupancy, mask.resolution, origin)
 
-    def _apply_scans(self, now: float) -> bool:
-        planner, settings, before = self._planner, self.settings, self._marks.points
-        expired = self._marks.expire(now, settings.scan_persistence if settings.use_scan else -1)
+    def _absorb_scans(self, now: float) -> None:
+        planner, settings = self._planner, self.settings
+        persistence = settings.scan_persistence if settings.use_scan else -1
+        self._marks_expired |= self._marks.expire(now, persistence)
         for scan in self._scans.take(self.frame, settings):
             try:
                 if planner is not None:
                     self._marks.absorb(scan, planner.grid, obstacle_threshold(settings), now)
             except ValueError as error:
                 self._on_fault(f"Ignoring scans: {error}")
-        if planner is not None and self._marks.points is not before:
-            planner.update_obstacles(self._marks.points)
-        return expired

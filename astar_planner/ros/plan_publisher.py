@@ -15,13 +15,13 @@ DELIVERY_WAIT = Duration(nanoseconds=500_000_000)
 
 
 class PlanPublisher:
-    """Each goal or cancel begins a turn, and only the current turn may publish a path."""
+    """Each goal or cancel begins a turn. Only the current turn may publish: once for each change."""
 
     def __init__(self, node: Node) -> None:
         self._clock = node.get_clock()
         self._publisher = node.create_publisher(PathMessage, "plan", LATCHED_WITH_LEASE)
         self._lock = threading.Lock()
-        self.turn = 0
+        self.turn = self._shown_in = 0
         self.shown: Path | None = None
 
     def begin_turn(self) -> int:
@@ -33,14 +33,9 @@ class PlanPublisher:
         header = Header(stamp=self._clock.now().to_msg(), frame_id=frame)
         message = path_bytes(NO_POSES if path is None else path.poses, header)
         with self._lock:
-            if turn == self.turn:
+            if turn == self.turn and (turn != self._shown_in or path is not self.shown):
                 self._publisher.publish(message)
-                self.shown = path
-
-    def withdraw(self, frame: str) -> None:
-        """Publish an empty path, unless the last one was empty."""
-        if self.shown is not None:
-            self.publish(self.turn, None, frame)
+                self.shown, self._shown_in = path, turn
 
     def wait_until_delivered(self) -> None:
         self._publisher.wait_for_all_acked(DELIVERY_WAIT)

@@ -35,10 +35,6 @@ class ScanListener:
         self._arrived: deque[LaserScan] = deque(maxlen=QUEUE_LENGTH)
         self._waiting: list[LaserScan] = []
 
-    @property
-    def has_news(self) -> bool:
-        return bool(self._arrived)
-
     def enable(self, wanted: bool) -> None:
         if wanted and self._subscription is None:
             self._subscription = self._node.create_subscription(

@@ -1,6 +1,7 @@
 """The thread that does all the planning, so that the executor is always free to listen."""
 
 import gc
+import math
 import threading
 import time
 import traceback
@@ -19,7 +20,7 @@ from astar_planner.core.path import Path
 from astar_planner.core.planner import Planner
 from astar_planner.core.steady_time import SteadyTime
 from astar_planner.core.warm_up import warm_up
-from astar_planner.errors import NoMapError, PlanningError
+from astar_planner.errors import NoMapError, NoPathError, PlanningError
 from astar_planner.ros.diagnostics import Diagnostics
 from astar_planner.ros.displays import Displays
 from astar_planner.ros.inputs import Inputs
@@ -28,8 +29,8 @@ from astar_planner.ros.plan_publisher import PlanPublisher
 from astar_planner.ros.table_builder import TableBuilder
 
 TICK = 0.05
-LONGEST_BLIND_SPELL = 0.25  # seconds that a search may keep the path in use from being checked
-MOST_RECHECKS = 3  # so that a flood of maps cannot hold back every answer
+LONGEST_BLIND_SPELL = 0.1  # seconds that a search may keep the path in use from being checked
+MOST_ATTEMPTS = 4  # at a request whose answer new maps keep blocking
 
 Job = Callable[[Planner, Cancelled], Path]
 
@@ -47,6 +48,7 @@ class Worker:
         self._turn, self._owes_answer = 0, False
         self._jobs: deque[tuple[Job, Future]] = deque()
         self._stopping = False
+        self.search_seconds = 0.0
         self._thread = threading.Thread(target=self._run, daemon=True)
 
     # For the executor's thread
@@ -105,7 +107,7 @@ class Worker:
         try:
             return self.planner().plan(start, goal, cancelled=cancelled, observer=observer)
         finally:
-            self.diagnostics.planning_time = time.perf_counter() - began
+            self.diagnostics.planning_time = self.search_seconds = time.perf_counter() - began
 
     # The worker's thread
 
@@ -140,8 +142,12 @@ class Worker:
         gc.freeze()  # else each full collection would walk Numba's objects, for tens of ms
         self._node.get_logger().info("Ready for goals")
 
+    def _now(self) -> float:
+        # Under use_sim_time with no /clock, a goal must still time out.
+        return self._time.advance(self.inputs.frames.now() or time.monotonic())
+
     def _catch_up(self) -> float:
-        now, frame = self._time.advance(self.inputs.frames.now()), self.inputs.frame
+        now, frame = self._now(), self.inputs.frame
         if self.inputs.catch_up(now):
             self._navigator.note_expired_obstacles()
         if frame != self.inputs.frame:
@@ -150,52 +156,42 @@ class Worker:
 
     def _navigate(self) -> None:
         navigator, now = self._navigator, self._catch_up()
-        is_new_goal = self._take_request(now)
+        self._take_request(now)
         navigator.step(now, self.inputs.settings)
-        for _ in range(MOST_RECHECKS):
-            if navigator.path in (None, self._output.shown) or not self.inputs.has_news:
-                break
-            navigator.step(self._catch_up(), self.inputs.settings)
         if self._turn != self._output.turn:
             return
-
+        path = navigator.path
         is_answer = self._owes_answer and navigator.state is not State.WAITING
-        if is_answer or navigator.path is not self._output.shown:
-            self._output.publish(self._turn, navigator.path, self.inputs.frame)
-            self._owes_answer &= not is_answer
-            if navigator.path is not None:
-                self._log_path(navigator.path)
-        self.diagnostics.show(navigator.state, navigator.problem, is_new_goal)
+        if is_answer or path is not self._output.shown:
+            if path is not None and self.inputs.news_block(path, 0, self._now()):
+                self._check_path_in_use()
+                self._wake.set()  # the next round will replan
+                return
+            self._output.publish(self._turn, path, self.inputs.frame)
+            self._owes_answer = self._owes_answer and not is_answer
+            if path is not None:
+                self._log_path(path)
+        self.diagnostics.show(navigator.state, navigator.problem, is_answer)
 
-    def _take_request(self, now: float) -> bool:
+    def _take_request(self, now: float) -> None:
         turn, goal = self._request
         if turn == self._turn:
-            return False
+            return
         self._turn, self._owes_answer = turn, goal is not None
         if goal is None:
             self._navigator.finish(State.IDLE)
-            return False
+            return
         try:
             to_pose(goal.pose, "the goal")
         except ValueError as error:  # no map or pose is worth waiting for
             self._navigator.finish(State.FAILED, str(error))
         else:
             self._navigator.set_goal(lambda: self.inputs.in_map_frame(goal, "the goal"), now)
-        return True
 
     def _serve(self, job: Job, future: Future) -> None:
         outcome: Any
         try:
-            self._catch_up()
-            began = time.perf_counter()
-            outcome = job(self.planner(), self._watchdog())
-            for _ in range(MOST_RECHECKS):
-                if not self.inputs.has_news:
-                    break
-                self._catch_up()
-                if self.planner().remaining_cost(outcome) == float("inf"):
-                    outcome = job(self.planner(), self._watchdog())
-            self.diagnostics.planning_time = time.perf_counter() - began
+            outcome = self._attempt(job)
         except (PlanningError, ValueError) as error:
             outcome = error.with_traceback(None)
         except Exception as error:
@@ -205,18 +201,46 @@ class Worker:
         if executor := self._node.executor:
             executor.wake()
 
+    def _attempt(self, job: Job) -> Path:
+        for _ in range(MOST_ATTEMPTS):
+            self._catch_up()
+            began = time.perf_counter()
+            path = job(self.planner(), self._watchdog())
+            self.diagnostics.planning_time = time.perf_counter() - began
+            if not self.inputs.news_block(path, 0, self._now()):
+                return path
+        raise NoPathError("the map or the settings changed under every path found: ask again")
+
     def _watchdog(self) -> Cancelled:
-        """Asked during a search. Stops the robot if a long one leaves its path in doubt."""
-        blind_from = time.monotonic() + LONGEST_BLIND_SPELL
+        """Asked all through a search, so that a long one cannot leave a bad path in use."""
+        next_check = time.monotonic() + LONGEST_BLIND_SPELL
 
         def cancelled() -> bool:
-            if time.monotonic() > blind_from:
-                outdated = self._navigator.path is not self._output.shown
-                if outdated or self._turn != self._output.turn or self.inputs.has_news:
-                    self._output.withdraw(self.inputs.frame)
+            nonlocal next_check
+            if time.monotonic() > next_check:
+                self._check_path_in_use()
+                next_check = time.monotonic() + LONGEST_BLIND_SPELL
             return self._stopping
 
         return cancelled
+
+    def _check_path_in_use(self) -> None:
+        if (shown := self._output.shown) and not self._may_stay(shown):
+            self._output.publish(self._output.turn, None, self.inputs.frame)
+
+    def _may_stay(self, shown: Path) -> bool:
+        """The previous goal's path may, until the new one is answered, as long as it is clear."""
+        navigator = self._navigator
+        if shown is not navigator.path and not self._owes_answer:
+            return False
+        first = navigator.progress if navigator.path in (shown, None) else 0
+        first = min(first, len(shown.poses) - 1)
+        try:
+            self.robot()
+            is_clear = self.planner().remaining_cost(shown, first) < math.inf
+        except PlanningError:
+            return False
+        return is_clear and not self.inputs.news_block(shown, first, self._now())
 
     def _do_chores(self) -> None:
         try:

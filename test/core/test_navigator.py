@@ -16,6 +16,8 @@ SETTINGS = ReplanSettings(patience=30)
 class Robot:
     """A `Situation` whose map, pose and time the test sets."""
 
+    search_seconds = 0.0
+
     def __init__(self, grid=None, pose=(1, 1, 0), goal=(5, 1, 0)):
         self.world, self.pose, self.now = grid and Planner(grid), pose, 0.0
         self.navigator = Navigator(self)
@@ -141,6 +143,15 @@ def test_the_robot_turns_back_only_once_for_a_forgotten_obstacle():
         robot.navigator.note_expired_obstacles()
         lengths.append(robot.step().length)
     assert lengths[0] < 4.1 < 8 < lengths[1]
+    assert robot.step(1, two_doors(crate=True)).length < 4.1
+
+
+def test_slow_searches_for_a_cheaper_way_are_spaced_out():
+    robot = Robot(two_doors(lower=False))
+    robot.search_seconds = 2.0
+    detour = robot.step(1, two_doors(lower=False, crate=True))
+    assert robot.step(9, two_doors()) is detour
+    assert robot.step(1).length < 4.1
 
 
 def test_steady_time_ignores_pauses_rewinds_and_leaps():

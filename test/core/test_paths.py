@@ -84,6 +84,25 @@ def test_paths_on_real_maps_are_smooth_cheap_and_even(name):
     assert np.quantile(evenness, 0.1) > 0.9
 
 
+@pytest.mark.parametrize("seed", range(30))
+def test_smoothing_costs_at_most_two_percent_at_any_setting(seed):
+    rng = np.random.default_rng(seed)
+    grid = random_map(rng)
+    settings = random_settings(
+        rng, robot_radius=0.061, cost_travel_multiplier=10, path_spacing=rng.choice([0.05, 0.25])
+    )
+    planner = Planner(grid, settings)
+    for start, goal in connected_pairs(planner, rng, 8):
+        path = planner.plan(grid.centre_of(start), grid.centre_of(goal))
+        assert planner.remaining_cost(path) <= 1.02 * planner.search(start, goal).cost + 1e-9
+
+
+def test_a_cancel_is_heard_after_the_search_too():
+    searched = []
+    with pytest.raises(ap.PlanningCancelledError):
+        Planner(WALL).plan((1, 2), (5, 3), observer=searched.append, cancelled=lambda: searched)
+
+
 def test_an_empty_room_gives_a_straight_even_line():
     path = Planner(room()).plan((0.313, 0.271), (5.52, 2.96))
     assert turns(path.poses).max() < 1e-6
@@ -145,6 +164,12 @@ def test_a_robot_in_a_tight_doorway_leaves_on_the_goals_side():
     assert planner.plan((3, 2), (5, 2)).poses[:, 0].min() == 3
 
 
+def test_a_robot_in_front_of_a_tight_doorway_is_not_sent_through():
+    planner = Planner(room((2, 0, 2.05, 1.85), (2, 2.15, 2.05, 4)))
+    with pytest.raises(ap.NoPathError, match="too narrow"):
+        planner.plan((1.95, 1.91), (3.5, 2))
+
+
 def test_a_robot_that_has_just_begun_mapping_leaves_its_unknown_patch():
     planner = Planner(room((0.7, 0.7, 1.3, 1.3, -1)))
     assert planner.plan((1, 1), (5, 3)).clear_from > 0
@@ -176,6 +201,11 @@ def test_via_points_are_passed_in_order():
     path = Planner(WALL).plan((1, 2), (5, 3.5), via=via)
     assert path.poses[list(path.via_indices), :2] == pytest.approx(np.array([v[:2] for v in via]))
     assert 0.04 < steps(path.poses).min() <= steps(path.poses).max() <= 0.05
+
+
+def test_a_moved_via_point_is_reported():
+    path = Planner(WALL).plan((1, 2), (5, 2), via=[(3, 1.1)])
+    assert (path.goal_offset, *path.via_offsets) == pytest.approx((0, 0.12), abs=0.005)
 
 
 def test_a_failure_says_which_leg():

@@ -96,6 +96,13 @@ def test_lanes_are_joined_and_left_where_that_is_cheapest():
     assert (np.diff(path.poses[:, 0]) > -1e-9).all()
 
 
+@pytest.mark.parametrize("smooth", [True, False])
+def test_there_is_no_hook_where_a_lane_is_joined_or_left(smooth):
+    planner = Planner(room(size=HALL), Settings(smooth=smooth), route_graph=ONE_WAY_RING)
+    for start, goal in np.random.default_rng(0).uniform((2, 6), (3, 7), (20, 2)):
+        assert (np.diff(planner.plan((start, 1), (goal, 1)).poses[:, 0]) > -1e-9).all()
+
+
 def test_the_weight_decides_whether_lanes_pay():
     planner = Planner(room(size=HALL), Settings(off_lane_weight=1), route_graph=ONE_WAY_RING)
     assert planner.plan((1, 1), (9, 5)).length == pytest.approx(np.hypot(8, 4))

@@ -94,7 +94,7 @@ def test_a_diagonal_gap_is_closed():
 def test_an_unreachable_goal_is_refused_without_a_search():
     asked = []
     with pytest.raises(ap.NoPathError, match="walls"):
-        Planner(drawn("..#.."), PLAIN).search((0, 0), (0, 4), cancelled=lambda: asked.append(1))
+        Planner(drawn("..#.."), PLAIN).search((0, 0), (0, 4), observer=asked.append)
     assert not asked
 
 

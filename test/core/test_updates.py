@@ -5,6 +5,7 @@ import pytest
 
 import astar_planner as ap
 from astar_planner import GridMap, Planner, Settings
+from astar_planner.core.inspection import is_clear_on
 from astar_planner.core.table_schedule import TableSchedule
 from support import oracles
 from support.worlds import free_cells, random_map, random_settings, room, scribble, two_doors
@@ -97,6 +98,20 @@ def test_a_refused_update_leaves_the_planner_as_it_was():
     assert planner.plan((1, 1), (5, 1)).length == pytest.approx(4, abs=0.01)
 
 
+@pytest.mark.parametrize(
+    ("box", "marks", "is_clear"),
+    [
+        ((3, 1.25, 4, 2), [], True),
+        ((3, 1.2, 4, 2), [], False),
+        ((3, 0, 4, 2, -1), [], False),
+        ((0, 0, 0, 0), [(3, 1.1)], False),
+    ],
+)
+def test_a_path_can_be_checked_against_a_map_before_inflating_it(box, marks, is_clear):
+    poses = Planner(room()).plan((1, 1), (5, 1)).poses
+    assert is_clear_on(room(box), np.reshape(marks, (-1, 2)), Settings(), poses) == is_clear
+
+
 def test_a_map_that_keeps_changing_gets_no_more_builds():
     schedule = TableSchedule()
     assert schedule.is_due(100)
@@ -149,6 +164,16 @@ class TestKeepout:
         settings = replace(Settings(), robot_radius=0.6, start_tolerance=0.1)
         path = Planner(room(), settings, keepout=room((3, 0, 4, 4))).plan((2.95, 2), (1, 2))
         assert path.poses[:, 0].max() == 2.95
+
+    def test_the_margin_of_a_zone_is_no_licence_to_graze_walls(self):
+        walls = room((1.25, 0, 1.3, 1.4), (1.25, 1.7, 1.3, 4))
+        with pytest.raises(ap.PlanningError):
+            Planner(walls, keepout=room((0, 0, 1, 4))).plan((1.01, 1.5), (2.7, 1.5))
+
+    def test_a_closed_pocket_is_not_the_way_out(self):
+        mask = room((0, 0, 4, 4), (0.5, 1.5, 1.5, 2.5, 0))
+        path = Planner(room(), keepout=mask).plan((2.4, 2), (5, 2))
+        assert path.poses[:, 0].min() == 2.4
 
     def test_a_goal_in_a_zone_says_so(self):
         with pytest.raises(ap.GoalBlockedError, match="keepout zone"):

@@ -3,14 +3,15 @@ import array
 import numpy as np
 import pytest
 from builtin_interfaces.msg import Time
+from nav_msgs.srv import GetPlan
 from rclpy.qos import qos_profile_sensor_data
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import LaserScan
 
 from astar_planner import GridMap, Planner
 from support.oracles import least_clearance, steps
-from support.planner_node import PlannerClient
-from support.worlds import room, two_doors
+from support.planner_node import PlannerClient, stamped
+from support.worlds import room, serpentine, two_doors
 
 ANGLES = np.linspace(-np.pi, np.pi, 720, endpoint=False)
 
@@ -69,6 +70,23 @@ def test_a_box_appears_in_scans_and_leaves_again(probe):
         distance[0] = 1e9
         assert steps(planner.next_plan()).sum() == pytest.approx(4)
         planner.plan_to(5, 2)
+
+
+def test_a_long_request_does_not_stop_a_robot_whose_path_is_clear(probe):
+    slow = {"heuristic": "none", "robot_radius": 0, "path_spacing": 100, "max_planning_time": 600}
+    planner = PlannerClient(probe, serpentine(2400), (0.5, 0.5, 0), use_scan=True, **slow)
+    planner.plan_to(9.5, 0.5)
+    scans = probe.connected(LaserScan, "scan", qos_profile_sensor_data)
+    probe.create_timer(0.05, lambda: scans.publish(scan_of_a_box(planner.header(), 1e9)))
+    request = GetPlan.Request(start=stamped(0.5, 0.5), goal=stamped(0.5, 2398.5))
+    assert probe.call(GetPlan, "astar_planner/make_plan", request).plan.poses
+    assert planner.is_quiet()
+
+
+def test_a_goal_times_out_although_the_simulated_clock_never_starts(probe):
+    planner = PlannerClient(probe, room(), use_sim_time=True)
+    assert len(planner.plan_to(5, 1)) == 0
+    planner.wait_for_failure("use_sim_time")
 
 
 def test_a_slam_map_grows_and_shifts_during_a_goal(probe):

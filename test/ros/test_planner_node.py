@@ -84,6 +84,8 @@ def test_each_bad_goal_gets_an_empty_path_and_a_reason(probe):
         assert planner.status["state"] == "failed"
         assert planner.process.output.count(reason) == 1
     assert len(planner.plan_to(5, 1, frame="")) > 0
+    assert len(planner.plan_to(5, 1, frame="elsewhere")) == 0, "and only once"
+    planner.wait_for_state("failed")
     assert planner.is_quiet()
 
 

@@ -22,10 +22,10 @@ def room(*boxes, size=(6.0, 4.0), resolution=0.05, origin=(0.0, 0.0, 0.0)):
     return GridMap(occupancy, resolution, origin)
 
 
-def two_doors(lower=True, upper=True):
+def two_doors(lower=True, upper=True, crate=False):
     """A wall along x = 3, with doors around y = 1 and y = 5 that are open as asked."""
     doors = [(2.9, y - 0.5, 3.1, y + 0.5, 0) for y, is_open in ((1, lower), (5, upper)) if is_open]
-    return room((2.9, 0, 3.1, 6), *doors, size=(6.0, 6.0))
+    return room((2.9, 0, 3.1, 6), *doors, (0, 5.8, 0.2 * crate, 6), size=(6.0, 6.0))
 
 
 def serpentine(size):
