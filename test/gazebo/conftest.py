@@ -1,8 +1,10 @@
 import os
 
-import pytest
+from support.skipping import skipped_module
 
 
-def pytest_pycollect_makemodule():
+def pytest_pycollect_makemodule(module_path, parent):
     if "GZ_PYTHON" not in os.environ:
-        pytest.skip("Gazebo is slow and needs setting up: use `make test-gazebo`")
+        reason = "Gazebo is slow and needs setting up: use `make test-gazebo`"
+        return skipped_module(module_path, parent, reason)
+    return None
