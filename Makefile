@@ -1,6 +1,6 @@
 # Every target sets up what it needs, in $(VENV).
 PYTHON ?= python3
-VENV ?= .venv
+VENV ?= .venv$(if $(ROS_DISTRO),-$(ROS_DISTRO))
 ROS_WHEELS ?= jazzy
 DATA ?= ../shared
 SOAK_SECONDS ?= 600
@@ -14,6 +14,8 @@ export GZ_IP := 127.0.0.1
 
 ifdef ROS_DISTRO
 VENV_OPTIONS := --system-site-packages
+# ROS's C extensions were built against the system's NumPy.
+ROS_REQUIREMENTS = numpy==$(shell $(PYTHON) -c 'import numpy; print(numpy.__version__)')
 else
 ROS_REQUIREMENTS := -r requirements/ros-$(ROS_WHEELS).txt
 export AMENT_PREFIX_PATH := $(abspath $(VENV))

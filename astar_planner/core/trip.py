@@ -8,11 +8,12 @@ import numpy as np
 from astar_planner.core import endpoints, explanations, shaping
 from astar_planner.core.deadline import Deadline
 from astar_planner.core.departure import depart
-from astar_planner.core.endpoints import ANY_REGION, Endpoint, cell_of, centre
+from astar_planner.core.endpoints import ANY_REGION, Endpoint, cell_of
 from astar_planner.core.geometry import Point
 from astar_planner.core.grid_search import Observer
 from astar_planner.core.inspection import wall_clearance
 from astar_planner.core.lanes import Lanes
+from astar_planner.core.leg import LegMaker
 from astar_planner.core.path import Path
 from astar_planner.core.world import World
 from astar_planner.errors import (
@@ -23,11 +24,7 @@ from astar_planner.errors import (
     StartOutsideMapError,
 )
 from astar_planner.kernels.compiler import Array
-from astar_planner.kernels.sight import Terrain, polyline_cost
 from astar_planner.kernels.spacing import to_poses
-
-CORNER_RADIUS = 0.5  # metres, where there is room
-MOST_EXTRA_COST = 1.018
 
 
 class Trip:
@@ -39,10 +36,9 @@ class Trip:
         deadline: Deadline,
         observer: Observer | None,
     ) -> None:
-        self._world, self._lanes, self._goal_tolerance = world, lanes, goal_tolerance
-        self._deadline, self._observer = deadline, observer
+        self._world, self._goal_tolerance, self._deadline = world, goal_tolerance, deadline
         self._grid, self._costmap, self._settings = world.grid, world.costmap, world.settings
-        self._spacing = world.settings.path_spacing / world.grid.resolution
+        self._legs = LegMaker(world, lanes, deadline, observer)
 
     def plan(self, start: tuple[float, ...], stops: Sequence[tuple[float, ...]]) -> Path:
         """The last of the `stops` is the goal."""
@@ -56,7 +52,7 @@ class Trip:
             for stop in stops:
                 target = self._on_map("goal", stop, GoalOutsideMapError)
                 there = self._arrive(here, target)
-                pieces.append(self._leg(here, there)[1:])
+                pieces.append(self._legs.between(here, there)[1:])
                 ends.append(ends[-1] + len(pieces[-1]))
                 shaping.check_pose_count(ends[-1])
                 offsets.append(math.dist(there.point, target) * self._grid.resolution)
@@ -91,7 +87,7 @@ class Trip:
             advice = explanations.why_stuck(self._world, cell_of(point))
             raise StartBlockedError(f"{self._blocked('start', point)}: {advice}")
         corners = shaping.without_straight_points(departure.corners)
-        return self._spaced(self._costmap.terrain, corners, may_cut=False), departure.end
+        return self._legs.spaced(self._costmap.terrain, corners, may_cut=False), departure.end
 
     def _arrive(self, start: Endpoint, point: Point) -> Endpoint:
         if goal := self._fit(point, start.region):
@@ -109,53 +105,6 @@ class Trip:
             return exact
         reach = self._goal_tolerance / self._grid.resolution * (1 - 1e-9)
         return endpoints.nearest_fit(self._costmap, point, reach, region, self._deadline)
-
-    def _leg(self, start: Endpoint, goal: Endpoint) -> Array:
-        on_lanes = self._lanes and self._lanes.route(self._world, start, goal, self._deadline)
-        lenient = on_lanes or start.clips_margin or goal.clips_margin
-        terrain = self._costmap.lenient_terrain if lenient else self._costmap.terrain
-        if on_lanes:
-            join, stations, leave = on_lanes
-            ways = self._across(terrain, start, join), self._across(terrain, leave, goal)
-            first, last = (self._taut(terrain, way) for way in ways)
-            plain = corners = shaping.without_straight_points(
-                np.concatenate([first, stations, last])
-            )
-        else:
-            plain = self._across(terrain, start, goal)
-            corners = self._taut(terrain, plain)
-        if not self._settings.is_any_angle:
-            return self._spaced(terrain, corners, may_cut=False)
-        curve = shaping.rounded(terrain, corners, CORNER_RADIUS / self._grid.resolution)
-        points = self._spaced(terrain, curve, may_cut=True)
-        # With few poses or steep costs, cutting corners can cost more than straightening saved.
-        if polyline_cost(terrain, points) > MOST_EXTRA_COST * polyline_cost(terrain, plain):
-            return self._spaced(terrain, corners, may_cut=False)
-        return points
-
-    def _across(self, terrain: Terrain, start: Endpoint, goal: Endpoint) -> Array:
-        """The corners of the way over the grid."""
-        found = self._world.search.between(start.cell, goal.cell, self._deadline, self._observer)
-        way = found.cells
-        if self._settings.is_any_angle:
-            return shaping.corners_of(start.point, way, goal.point)
-        # A visit to the centre of an end's own cell could mean a step backwards.
-        if len(way) <= 2 and endpoints.is_clear(terrain, start.point, goal.point):
-            way = way[:0]
-        if len(way) > 1 and endpoints.is_clear(terrain, start.point, centre(way[1])):
-            way = way[1:]
-        if len(way) > 1 and endpoints.is_clear(terrain, centre(way[-2]), goal.point):
-            way = way[:-1]
-        return shaping.corners_of(start.point, way, goal.point)
-
-    def _taut(self, terrain: Terrain, corners: Array) -> Array:
-        if not self._settings.is_any_angle:
-            return corners
-        return shaping.straightened(terrain, corners, self._deadline)
-
-    def _spaced(self, terrain: Terrain, corners: Array, may_cut: bool) -> Array:
-        self._deadline.check()
-        return shaping.evenly_spaced(terrain, corners, self._spacing, may_cut)
 
     def _set_exact_ends(
         self, poses: Array, start: tuple[float, ...], goal: tuple[float, ...], offset: float

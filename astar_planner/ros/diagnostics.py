@@ -6,6 +6,7 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
 from astar_planner.core.navigator import State
+from astar_planner.core.path import Path
 
 PERIOD = 1.0
 FAULT_MEMORY = 5.0  # seconds for which a fault warns, and is not logged again
@@ -30,6 +31,10 @@ class Diagnostics:
             self._log.error(line)
             self.publish()
 
+    def note_path(self, path: Path) -> None:
+        moved = f", with the goal moved {path.goal_offset:.2f} m" if path.goal_offset else ""
+        self._log.info(f"Planned {path.length:.2f} m in {1000 * self.planning_time:.1f} ms{moved}")
+
     def show(self, state: State, problem: str, is_new_goal: bool) -> None:
         changed = state is not self._state
         self._state, self._problem = state, problem
@@ -38,7 +43,7 @@ class Diagnostics:
         if not changed and not (problem and is_new_goal):
             return
         if state is State.WAITING:
-            self._log.info(f"The goal is waiting: {problem}")
+            self._log.warning(f"The goal is waiting: {problem}")
         elif problem:
             self._log.error(
                 f"The goal {'failed' if state is State.FAILED else 'is blocked'}: {problem}"

@@ -12,12 +12,8 @@ from rclpy.serialization import deserialize_message
 from astar_planner.core.grid import GridMap
 from astar_planner.errors import MapError
 from astar_planner.ros.messages import frame_of, to_cells, to_grid_map
-from astar_planner.ros.qos import LATCHED, NEWEST_READING
+from astar_planner.ros.qos import LATCHED, NEWEST_READING, SubscriptionEventCallbacks
 
-try:
-    from rclpy.event_handler import SubscriptionEventCallbacks
-except ImportError:  # Humble
-    from rclpy.qos_event import SubscriptionEventCallbacks
 try:
     from map_msgs.msg import OccupancyGridUpdate
 except ImportError:

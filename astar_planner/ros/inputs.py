@@ -1,5 +1,6 @@
 """What the node hears, gathered into an up-to-date `Planner`."""
 
+import time
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from astar_planner.core.path import Path
 from astar_planner.core.planner import Planner
 from astar_planner.core.route_graph import RouteGraph
 from astar_planner.core.scan_marks import ScanMarks
+from astar_planner.core.steady_time import SteadyTime
 from astar_planner.errors import NoMapError, TransformError
 from astar_planner.formats.geojson import load_graph
 from astar_planner.node_settings import NodeSettings
@@ -55,7 +57,7 @@ class Inputs:
         self._map.listen_for_patches()
         self._keepout = GridListener(node, "keepout_mask", on_news, on_fault)
         self._scans = ScanListener(node, self.frames, self._robot, on_news, on_fault)
-        self.frame = "map"
+        self.frame, self._time = "map", SteadyTime()
         self.reset()
 
     @property
@@ -96,8 +98,16 @@ class Inputs:
         given, timeout = to_pose(pose.pose, name), self.settings.pose_timeout
         return self.frames.express(given, frame_of(pose.header), self.frame, timeout)
 
-    def catch_up(self, now: float) -> bool:
-        """Returns whether any marks expired."""
+    def now(self) -> float:
+        # Under use_sim_time with no /clock, a goal must still time out.
+        return self._time.advance(self.frames.now() or time.monotonic())
+
+    def take_expiry(self) -> bool:
+        """Whether any marks have expired since the last call."""
+        expired, self._marks_expired = self._marks_expired, False
+        return expired
+
+    def catch_up(self) -> None:
         statics = self._statics()
         if statics != self._applied:
             try:
@@ -109,19 +119,17 @@ class Inputs:
                 self._on_fault(f"Ignoring the map: {error}")
             else:
                 self._applied = statics
-        self._absorb_scans(now)
+        self._absorb_scans()
         if self._planner is not None and self._marks.points is not self._applied_marks:
             self._applied_marks = self._marks.points
             self._planner.update_obstacles(self._marks.points)
-        expired, self._marks_expired = self._marks_expired, False
-        return expired
 
-    def news_block(self, path: Path, first: int, now: float) -> bool:
+    def news_block(self, path: Path, first: int) -> bool:
         """Whether what the planner has not caught up with blocks a path from pose `first` on.
 
         It leaves the planner alone, so it may be asked in the middle of a search.
         """
-        self._absorb_scans(now)
+        self._absorb_scans()
         statics, applied = self._statics(), self._applied
         if statics == applied and self._marks.points is self._applied_marks:
             return False
@@ -158,8 +166,8 @@ class Inputs:
         origin = self.frames.express(mask.origin, keepout.frame, frame, timeout)
         return GridMap(mask.occupancy, mask.resolution, origin)
 
-    def _absorb_scans(self, now: float) -> None:
-        planner, settings = self._planner, self.settings
+    def _absorb_scans(self) -> None:
+        planner, settings, now = self._planner, self.settings, self.now()
         persistence = settings.scan_persistence if settings.use_scan else -1
         self._marks_expired |= self._marks.expire(now, persistence)
         for scan in self._scans.take(self.frame, settings):

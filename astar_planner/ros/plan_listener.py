@@ -7,7 +7,7 @@ from nav_msgs.msg import Path
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 
-from astar_planner.ros.grid_listener import SubscriptionEventCallbacks
+from astar_planner.ros.qos import SubscriptionEventCallbacks
 
 TOPIC = "plan"
 

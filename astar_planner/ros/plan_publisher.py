@@ -15,7 +15,7 @@ DELIVERY_WAIT = Duration(nanoseconds=500_000_000)
 
 
 class PlanPublisher:
-    """Each goal or cancel begins a turn. Only the current turn may publish: once for each change."""
+    """Each goal or cancel begins a turn. Only the current turn may publish, once a change."""
 
     def __init__(self, node: Node) -> None:
         self._clock = node.get_clock()

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 import pytest
 from nav_msgs.srv import GetPlan
 
+from astar_planner.ros.qos import BUSY_SERVICE
 from support.dds import Probe
 from support.planner_node import PlannerClient, stamped
 from support.shared import ROOT
@@ -57,7 +58,7 @@ def test_a_signal_in_mid_compile(probe, number, tmp_path):
 def test_a_signal_in_mid_search(probe, number):
     planner = PlannerClient(probe, serpentine(1500), (0.5, 0.5, 0), **SLOW)
     assert len(planner.plan_to(9.5, 0.5)) > 0
-    service = probe.create_client(GetPlan, "astar_planner/make_plan")
+    service = probe.create_client(GetPlan, "astar_planner/make_plan", qos_profile=BUSY_SERVICE)
     probe.wait_for(service.service_is_ready)
     request = GetPlan.Request(start=stamped(0.5, 0.5), goal=stamped(0.5, 1498.5))
     calls = [service.call_async(request) for _ in range(200)]

@@ -6,10 +6,14 @@ import numpy as np
 import pytest
 from ament_index_python.packages import get_packages_with_prefixes
 from geometry_msgs.msg import TransformStamped
+from nav_msgs.msg import OccupancyGrid
+from rclpy.action import ActionClient
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import LaserScan
+from std_msgs.msg import Header
 
-from support.planner_node import PlannerClient
+from astar_planner.ros.messages import grid_message
+from support.planner_node import LATCHED, PlannerClient, stamped
 from support.shared import ROOT
 from support.worlds import room
 
@@ -64,6 +68,24 @@ def test_launch_arguments_beat_the_parameter_file(probe, tmp_path):
     file.write_text(f"{probe.get_namespace()}/astar_planner: {{ros__parameters: {values}}}")
     launch = launcher(probe, "planner.launch.py", f"params_file:={file}", "start_source:=odom")
     assert len(PlannerClient(probe, room(), launch=launch).plan_to(4.5, 1)) == 5
+
+
+@needs_launch
+def test_the_nav2_launch_file_plans_on_the_costmap_and_leaves_nav2s_topics_alone(probe):
+    action = pytest.importorskip("nav2_msgs.action").ComputePathToPose
+    launcher(probe, "nav2.launch.py")()
+    costmap = grid_message(room((2.5, 0, 3.5, 2, 80)), Header(frame_id="map"))
+    probe.connected(OccupancyGrid, "global_costmap/costmap", LATCHED).publish(costmap)
+    client = ActionClient(probe, action, "astar_planner/compute_path_to_pose")
+    probe.wait_for(client.server_is_ready)
+
+    def poses():
+        request = action.Goal(start=stamped(1, 1), goal=stamped(3, 1), use_start=True)
+        handle = probe.result_of(client.send_goal_async(request))
+        return probe.result_of(handle.get_result_async()).result.path.poses
+
+    assert probe.wait_for(poses)[-1].pose.position.x == 3, "80 is a cost here, not a wall"
+    assert probe.count_subscribers("goal_pose") == probe.count_publishers("plan") == 0
 
 
 def test_an_upside_down_lidar_is_placed_by_tf(probe):

@@ -82,7 +82,8 @@ def test_each_bad_goal_gets_an_empty_path_and_a_reason(probe):
         assert len(planner.plan_to(*goal, frame=frame)) == 0
         planner.wait_for_failure(reason)
         assert planner.status["state"] == "failed"
-        assert planner.process.output.count(reason) == 1
+        errors = [line for line in planner.process.output.splitlines() if "[ERROR]" in line]
+        assert sum(reason in line for line in errors) == 1
     assert len(planner.plan_to(5, 1, frame="")) > 0
     assert len(planner.plan_to(5, 1, frame="elsewhere")) == 0, "and only once"
     planner.wait_for_state("failed")
