@@ -165,6 +165,7 @@ def test_stops_when_a_publisher_misses_its_lease_and_resumes_when_it_recovers(pr
     publisher = probe.run([sys.executable, "-c", LEASED_PUBLISHER, probe.get_namespace()])
     bench.wait_until_driving()
     probe.wait_for(lambda: probe.count_publishers("plan"), "the probe to find the publisher too")
+    probe.idle(2.5)  # a lease is not reliably watched until it has been renewed once
     publisher.popen.send_signal(signal.SIGSTOP)
     try:
         bench.wait_until_stopped("lost its publisher")
