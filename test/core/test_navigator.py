@@ -83,6 +83,7 @@ def test_an_impossible_goal_fails_at_once():
     assert Robot(room(), goal=(50, 1, 0)).state is State.FAILED
 
 
+@pytest.mark.compiled
 def test_near_equal_routes_never_alternate():
     rng, robot = np.random.default_rng(0), Robot(two_doors(), (1, 3, 0), (5, 3, 0))
     first = robot.navigator.path

@@ -121,6 +121,7 @@ def test_the_path_keeps_away_from_a_corner_when_there_is_room():
 
 @pytest.mark.parametrize("smooth", [True, False])
 @pytest.mark.parametrize("seed", range(5))
+@pytest.mark.compiled
 def test_there_is_no_hook_at_either_end(smooth, seed):
     rng, planner = np.random.default_rng(seed), Planner(WALL, Settings(smooth=smooth))
     for start, goal in rng.uniform((0.1, 1.222), (5.9, 1.5), (20, 2, 2)):

@@ -97,6 +97,7 @@ def test_lanes_are_joined_and_left_where_that_is_cheapest():
 
 
 @pytest.mark.parametrize("smooth", [True, False])
+@pytest.mark.compiled
 def test_there_is_no_hook_where_a_lane_is_joined_or_left(smooth):
     planner = Planner(room(size=HALL), Settings(smooth=smooth), route_graph=ONE_WAY_RING)
     for start, goal in np.random.default_rng(0).uniform((2, 6), (3, 7), (20, 2)):

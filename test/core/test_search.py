@@ -39,6 +39,7 @@ def test_jumps_and_tables_change_no_cost(seed):
         assert_searches_are_cheapest(planner, cells[1], cells)
 
 
+@pytest.mark.compiled
 def test_jumps_longer_than_a_table_entry_stop_at_the_goal():
     planner = Planner(room((20, 0.5, 20.1, 1), size=(30, 1.5)), PLAIN)
     for _ in ("measured lazily", "measured in advance"):
@@ -154,6 +155,7 @@ def test_stamps_may_run_out(monkeypatch):
         assert_searches_are_cheapest(planner, start, free_cells(planner, rng, 3))
 
 
+@pytest.mark.compiled
 def test_threads_may_share_a_planner():
     planner = Planner(room((2, 0, 2.2, 3), (4, 1, 4.2, 4)))
     cells = free_cells(planner, np.random.default_rng(0), 60)
@@ -166,6 +168,7 @@ def test_threads_may_share_a_planner():
 
 
 @pytest.mark.parametrize("settings", [PLAIN, ap.Settings()])
+@pytest.mark.compiled
 def test_earlier_searches_never_change_a_path(settings):
     grid = room((6, 3, 7, 9), (11, 7, 12, 8), size=(18, 12))
     used, rng = Planner(grid, settings), np.random.default_rng(1)

@@ -65,6 +65,7 @@ def test_obstacles_come_and_go_without_retiring_the_tables():
     ],
 )
 @pytest.mark.parametrize("during_the_build", [False, True])
+@pytest.mark.compiled
 def test_a_cheaper_cell_new_geometry_or_new_settings_retire_them(change, during_the_build):
     planner = Planner(two_doors(lower=False))
     planner.prepare(cancelled=(lambda: change(planner)) if during_the_build else None)
@@ -73,6 +74,7 @@ def test_a_cheaper_cell_new_geometry_or_new_settings_retire_them(change, during_
     assert not planner.is_prepared
 
 
+@pytest.mark.compiled
 def test_tables_cut_the_work():
     planner = Planner(two_doors(lower=False))
     before = planner.search((20, 20), (20, 100)).expanded
@@ -138,6 +140,7 @@ class TestKeepout:
         path = Planner(room(), Settings(inflation_radius=0), keepout=mask).plan((0.5, 2), (5.5, 2))
         assert oracles.least_clearance(mask, path.poses) >= 0.22
 
+    @pytest.mark.compiled
     def test_a_robot_deep_inside_takes_the_shortest_way_out(self):
         size, zone = (20, 12), (2, 2, 18, 12)
         mask = room(zone, size=size)

@@ -74,6 +74,7 @@ def test_a_box_appears_in_scans_and_leaves_again(probe):
 
 def test_a_long_request_does_not_stop_a_robot_whose_path_is_clear(probe):
     slow = {"heuristic": "none", "robot_radius": 0, "path_spacing": 100, "max_planning_time": 600}
+    slow["pose_timeout"] = 60  # the probe sends no odometry while it decodes the long reply
     planner = PlannerClient(probe, serpentine(2400), (0.5, 0.5, 0), use_scan=True, **slow)
     planner.plan_to(9.5, 0.5)
     scans = probe.connected(LaserScan, "scan", qos_profile_sensor_data)

@@ -14,7 +14,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 
 ROOT = Path(__file__).resolve().parents[2]
-PATIENCE = 90.0  # generous, since a first start compiles the kernels
+PATIENCE = 180.0  # generous, since a first start compiles the kernels
 _namespaces = itertools.count()
 
 
