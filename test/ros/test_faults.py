@@ -62,7 +62,7 @@ def test_a_signal_in_mid_search(probe, number):
     probe.wait_for(service.service_is_ready)
     request = GetPlan.Request(start=stamped(0.5, 0.5), goal=stamped(0.5, 1498.5))
     calls = [service.call_async(request) for _ in range(200)]
-    probe.wait_for(calls[0].done)
+    probe.wait_for(lambda: any(call.done() for call in calls))  # DDS may lose a first reply
     assert_ends_cleanly(planner.process, number)
     assert not calls[-1].done()
     assert len(planner.next_plan()) == 0
