@@ -38,7 +38,7 @@ test-bounds: $(READY)
 
 # Coverage sees the kernels only as plain Python, which is too slow for large maps.
 coverage: $(READY)
-	NUMBA_DISABLE_JIT=1 $(BIN)/python -m pytest test/core -m "not compiled" \
+	NUMBA_DISABLE_JIT=1 $(BIN)/python -m pytest test/core -m "not compiled" -rf \
 		--cov=astar_planner/core --cov=astar_planner/kernels --cov-fail-under=90
 
 soak: $(READY)

@@ -52,7 +52,7 @@ def _sample_backwards(terrain: Terrain, corners: Array, samples: Array) -> int:
         a, b = point_at(corners, index), point_at(corners, index - 1)
         is_open = line_cost_below(terrain, a, b, BASE_WEIGHT) < np.inf
         parts = math.ceil(distance(a, b) / SAMPLE_SPACING)
-        length = distance(a, b) / parts
+        length = distance(a, b) / max(parts, 1)
         for part in range(1, parts + 1):
             point = b if part == parts else between(a, b, part / parts)
             cost = length if is_open else line_cost(terrain, previous, point)
