@@ -29,7 +29,9 @@ test: lint
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+ifndef ROS_DISTRO # whose NumPy and Pillow have older type stubs
 	$(BIN)/mypy
+endif
 	$(BIN)/lint-imports
 
 # Kernels do not check their indices, except here.

@@ -37,7 +37,10 @@ def segment_clearance(
 def polyline_clearance(occupancy: Array, threshold: int, points: Array, limit: float) -> float:
     for index in range(len(points)):
         a, b = point_at(points, max(index - 1, 0)), point_at(points, index)
-        limit = segment_clearance(occupancy, threshold, a, b, limit, 0.0)
+        parts = int(distance(a, b) / max(limit, 2.0)) + 1
+        for part in range(parts):
+            begin, end = between(a, b, part / parts), between(a, b, (part + 1) / parts)
+            limit = segment_clearance(occupancy, threshold, begin, end, limit, 0.0)
     return limit
 
 

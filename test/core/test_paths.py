@@ -8,7 +8,15 @@ from astar_planner import Planner, Settings, load_map
 from support import oracles
 from support.oracles import least_clearance, steps, turns
 from support.shared import shared
-from support.worlds import PLAIN, connected_pairs, drawn, random_map, random_settings, room
+from support.worlds import (
+    PLAIN,
+    connected_pairs,
+    drawn,
+    random_map,
+    random_settings,
+    room,
+    serpentine,
+)
 
 WALL = room((0, 0, 6, 1))
 REAL_MAPS = [
@@ -101,6 +109,14 @@ def test_a_cancel_is_heard_after_the_search_too():
     searched = []
     with pytest.raises(ap.PlanningCancelledError):
         Planner(WALL).plan((1, 2), (5, 3), observer=searched.append, cancelled=lambda: searched)
+
+
+@pytest.mark.compiled
+def test_the_clearance_of_a_path_with_very_long_steps():
+    planner = Planner(serpentine(1500), replace(PLAIN, path_spacing=100, smooth=False))
+    corners = planner.plan((0.5, 0.5), (0.5, 1498.5)).poses
+    corners = corners[np.isin(corners[:, 0], (0.5, 1499.5))]
+    assert planner.clearance(ap.Path(corners, 0)) == pytest.approx(0.5)
 
 
 def test_an_empty_room_gives_a_straight_even_line():
