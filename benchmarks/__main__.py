@@ -1,6 +1,7 @@
 """Prints Markdown tables of timings. With no maps given it generates some."""
 
 import argparse
+import gc
 import logging
 import os
 import platform
@@ -76,6 +77,7 @@ def main() -> None:
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
     os.environ["ROS_DOMAIN_ID"] = str(10 + os.getpid() % 90)
     warm_up(with_lanes=True)
+    gc.freeze()  # as the node does
     print(
         f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, "
         f"NumPy {np.__version__}, Numba {numba.__version__}\n"

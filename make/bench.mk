@@ -6,7 +6,7 @@ BENCH_OPTIONS ?=
 .PHONY: bench
 
 bench: $(VENV)/.ready-for-bench
-	PYTHONPATH=test$${PYTHONPATH:+:$$PYTHONPATH} \
+	export PYTHONPATH=test$${PYTHONPATH:+:$$PYTHONPATH}; $(if $(ROS_DISTRO),,$(WITH_STAND_IN)) \
 	$(BIN)/python -m benchmarks $(BENCH_MAPS) --graphs $(DATA)/graphs $(BENCH_OPTIONS)
 
 $(VENV)/.ready-for-bench: $(READY) requirements/bench.txt

@@ -4,6 +4,8 @@ STAND_IN := $(abspath .cache/nav2_msgs/$(notdir $(abspath $(VENV))))
 COMPILER_READY := $(VENV)/.ready-for-interfaces
 COMPILER_PINS := requirements/interfaces.txt \
 	$(if $(ROS_DISTRO),,requirements/interfaces-$(ROS_WHEELS).txt)
+WITH_STAND_IN = PYTHONPATH=$(STAND_IN)/python$${PYTHONPATH:+:$$PYTHONPATH} \
+	LD_LIBRARY_PATH=$(STAND_IN)/lib$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH}
 
 .PHONY: test-nav2 test-nav2-stand-in
 
@@ -13,9 +15,11 @@ test-nav2: $(READY)
 	else $(MAKE) test-nav2-stand-in; fi
 
 test-nav2-stand-in: $(STAND_IN)/.ready
-	PYTHONPATH=$(STAND_IN)/python$${PYTHONPATH:+:$$PYTHONPATH} \
-	LD_LIBRARY_PATH=$(STAND_IN)/lib$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH} \
-	$(BIN)/python -m pytest test/nav2
+	$(WITH_STAND_IN) $(BIN)/python -m pytest test/nav2
+
+ifndef ROS_DISTRO
+bench: $(STAND_IN)/.ready
+endif
 
 $(STAND_IN)/.ready: export PATH := $(BIN):$(PATH)
 $(STAND_IN)/.ready: export CMAKE_PREFIX_PATH := $(AMENT_PREFIX_PATH)
