@@ -43,7 +43,7 @@ class GraphSearch:
     ) -> Array | None:
         """The edges of the cheapest route, as indices into the arrays that built the graph."""
         space = self._space._replace(given_estimates=estimates)
-        if not self._searcher.run(space, np.array([start]), goal, deadline):
+        if not self._searcher.run(space, np.array([start], np.int64), goal, deadline):
             return None
         count = trace_edges(space, self._searcher.nodes, goal, self._trail)
         return self._order[self._trail[:count][::-1]]

@@ -8,6 +8,7 @@ import numpy as np
 from astar_planner.core.costmap import Costmap
 from astar_planner.core.deadline import Deadline
 from astar_planner.core.grid import Cell
+from astar_planner.core.memory import HUGE_PAGE, aligned_zeros
 from astar_planner.core.searcher import Searcher
 from astar_planner.core.windows import Window
 from astar_planner.kernels import cells, grid_space
@@ -83,7 +84,7 @@ class GridSearch:
         backwards = self._is_auto and weights.item(target) > weights.item(source)
         if backwards:
             source, target = target, source
-        reached = self._searcher.run(self._space, np.array([source]), target, deadline)
+        reached = self._searcher.run(self._space, np.array([source], np.int64), target, deadline)
         assert reached, "cells of one region are connected"
         if observer is not None:
             observer(self._exploration(target))
@@ -99,7 +100,7 @@ class GridSearch:
     ) -> tuple[Array, Array]:
         """Floods `effort` cells. Returns a lower bound on each node's cost, and if it is exact."""
         source = self.costmap.node(*cell)
-        self._searcher.run(self._flooding, np.array([source]), NO_GOAL, deadline, effort)
+        self._searcher.run(self._flooding, np.array([source], np.int64), NO_GOAL, deadline, effort)
         costs, frontier = self._searcher.flood_costs(nodes)
         bounds = self._estimates(self._fastest, nodes, source)
         return np.maximum(costs * self._metres_per_unit, bounds), costs < frontier
@@ -114,6 +115,13 @@ class GridSearch:
             trace_back(space.weights, space.offsets, nodes, node, trail, not backwards)
         way = trail[:count] if backwards else trail[-count:]
         return Found(way.copy(), cost * self.costmap.resolution, self._searcher.expanded)
+
+    def move_to_huge_pages(self) -> None:
+        """Far-flung reads miss the address cache much less there. `configure` must follow."""
+        split = self._jumps.nbytes
+        memory = aligned_zeros(split + self._searcher.nodes.nbytes, HUGE_PAGE)
+        self._jumps = memory[:split].view(np.int8).reshape(self._jumps.shape)
+        self._searcher.move_into(memory[split:])
 
     def measure_jumps(self) -> None:
         """Measure every jump now, so that no search has to."""

@@ -5,21 +5,25 @@ import numpy as np
 from astar_planner.core.costmap import Costmap
 from astar_planner.core.deadline import Deadline
 from astar_planner.core.grid_search import GridSearch
+from astar_planner.core.memory import CACHE_LINE, aligned_zeros
 from astar_planner.core.windows import Window
 from astar_planner.kernels.compiler import Array
 from astar_planner.kernels.landmarks import record_and_move_on
 from astar_planner.settings import Settings
 
 MEGABYTE = 2**20
-CACHE_LINE = 64
 # Each count fills whole vector registers; more than the first costs more to read than it saves.
 LANDMARK_COUNTS = (32, 16, 8, 4, 2, 1)
 
 
+def spare_memory(costmap: Costmap, settings: Settings, count: int) -> int:
+    """What `count` landmarks and a copy of the weights leave of `max_table_memory`, in bytes."""
+    weights = costmap.weights
+    return settings.max_table_memory * MEGABYTE - weights.nbytes - 4 * count * weights.size
+
+
 def landmark_count(costmap: Costmap, settings: Settings) -> int:
-    """How many landmarks fit in `max_table_memory`, beside a copy of the weights."""
-    spare = settings.max_table_memory * MEGABYTE - costmap.weights.nbytes
-    fitting = (count for count in LANDMARK_COUNTS if 4 * count * costmap.weights.size <= spare)
+    fitting = (count for count in LANDMARK_COUNTS if spare_memory(costmap, settings, count) >= 0)
     return next(fitting, 0) if settings.heuristic == "auto" else 0
 
 
@@ -38,9 +42,7 @@ class Landmarks:
 def build_table(costmap: Costmap, settings: Settings, deadline: Deadline) -> Array:
     """Costs as [node, landmark]. Every region gets its own landmarks, in the same columns."""
     size, count, regions = costmap.weights.size, landmark_count(costmap, settings), costmap.regions
-    memory = np.zeros(size * count + CACHE_LINE, np.int32)
-    aligned = -memory.ctypes.data % CACHE_LINE // memory.itemsize
-    table = memory[aligned : aligned + size * count].reshape(size, count)
+    table = aligned_zeros(4 * size * count, CACHE_LINE).view(np.int32).reshape(size, count)
 
     search = GridSearch(costmap, settings)
     runs = regions.starts, regions.ends, regions.labels
@@ -50,4 +52,6 @@ def build_table(costmap: Costmap, settings: Settings, deadline: Deadline) -> Arr
         nodes = search.flood(landmarks, deadline)
         scores = np.zeros(regions.count)
         record_and_move_on(nodes, runs, table, column, nearest, total, landmarks, scores)
+    if regions.count:
+        search.way_to(int(landmarks[0]))  # so that no search has to compile or load this
     return table

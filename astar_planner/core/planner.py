@@ -148,9 +148,7 @@ class Planner:
                 return
             with self._lock:
                 if not unwanted():
-                    landmarks.table = table
-                    world.use_landmarks(landmarks)
-                    world.search.measure_jumps()
+                    world.finish_preparing(landmarks, table)
 
     # Changes. One that raises leaves the planner as it was.
 

@@ -7,12 +7,13 @@ import numpy as np
 
 from astar_planner.core.deadline import Deadline
 from astar_planner.kernels import astar
-from astar_planner.kernels.compiler import Array
+from astar_planner.kernels.compiler import Array, specialised
 from astar_planner.kernels.open_list import enlarged, new_open_list, waiting_entries
 
 EXPANSIONS_PER_SLICE = 20_000  # a millisecond or two
 LAST_STAMP = 65535
 GO_ON = np.empty(0, np.int64)
+_ADVANCE: dict[type, Any] = {}  # the loop, compiled for each kind of space
 
 
 class Searcher:
@@ -30,23 +31,33 @@ class Searcher:
     def run(
         self, space: Any, starts: Array, goal: int, deadline: Deadline, effort: int = sys.maxsize
     ) -> bool:
-        """Whether the goal was reached within `effort` expansions. NO_GOAL makes it a flood."""
+        """Whether the goal was reached within `effort` expansions. NO_GOAL makes it a flood.
+
+        `starts` must be a contiguous array of int64.
+        """
         if self._stamp == LAST_STAMP:
             self.nodes["stamp"] = self._stamp = 0
         self._stamp += 1
         while len(self._work.open_list.entries) <= len(starts):
             self._enlarge()
-        self.expanded = 0
+        if type(space) not in _ADVANCE:
+            _ADVANCE[type(space)] = specialised(astar.advance, space, self._work, 0, GO_ON, 0, 0)
+        advance, self.expanded = _ADVANCE[type(space)], 0
         while self.expanded < effort:
             deadline.check()
             budget = min(EXPANSIONS_PER_SLICE, effort - self.expanded)
-            status, count = astar.advance(space, self._work, self._stamp, starts, goal, budget)
+            status, count = advance(space, self._work, self._stamp, starts, goal, budget)
             self.expanded, starts = self.expanded + count, GO_ON
             if status == astar.OUT_OF_ROOM:
                 self._enlarge()
             elif status != astar.PAUSED:
                 return status == astar.FOUND
         return False
+
+    def move_into(self, memory: Array) -> None:
+        """Keep the node records in these zeroed bytes from now on."""
+        self.nodes = memory.view(self.nodes.dtype)
+        self._work = self._work._replace(nodes=self.nodes)
 
     def flood_costs(self, nodes: Array) -> tuple[Array, float]:
         """After a flood: the cost to each node, capped at how far the flood got, and that cap."""

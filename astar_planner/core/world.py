@@ -6,8 +6,9 @@ from astar_planner.core.cost_model import COST_SETTINGS
 from astar_planner.core.costmap import Costmap
 from astar_planner.core.grid import Cell, GridMap
 from astar_planner.core.grid_search import GridSearch
-from astar_planner.core.landmarks import Landmarks
+from astar_planner.core.landmarks import Landmarks, spare_memory
 from astar_planner.core.layers import Layers
+from astar_planner.core.memory import HUGE_PAGE_WASTE
 from astar_planner.core.regions import Regions
 from astar_planner.core.windows import Window
 from astar_planner.kernels.compiler import Array
@@ -54,6 +55,13 @@ class World:
     def use_landmarks(self, landmarks: Landmarks | None) -> None:
         self.landmarks = landmarks
         self.search.configure(self.settings, landmarks.table if landmarks else None)
+
+    def finish_preparing(self, landmarks: Landmarks, table: Array) -> None:
+        if spare_memory(self.costmap, self.settings, table.shape[1]) >= HUGE_PAGE_WASTE:
+            self.search.move_to_huge_pages()
+        landmarks.table = table
+        self.use_landmarks(landmarks)
+        self.search.measure_jumps()
 
     def absorb(self, changed: Array) -> bool:
         """Catch up with cells that the layers changed. Returns whether there were any."""

@@ -74,7 +74,7 @@ def _way_within(
     if not len(exits):
         return None
     search = GridSearch(costmap, settings)
-    costs = search.flood(np.array([costmap.node(*departure.end.cell)]), deadline)["g"]
+    costs = search.flood(np.array([costmap.node(*departure.end.cell)], np.int64), deadline)["g"]
     way = search.way_to(int(exits[costs[exits].argmin()])).cells
     corners = corners_of(departure.end.point, way, centre(way[-1]))
     if settings.is_any_angle:

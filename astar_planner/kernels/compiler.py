@@ -41,6 +41,16 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
+def specialised(compiled: Function, *arguments: Any) -> Function:
+    """A kernel for exactly these arguments' types, which it then no longer checks.
+
+    Working out the types of nested tuples takes Numba as long as a short search takes.
+    """
+    if numba.config.DISABLE_JIT:
+        return compiled
+    return cast(Any, compiled).compile(tuple(map(numba.typeof, arguments)))
+
+
 def inline(function: Function) -> Function:
     """Part of a kernel's hot loop."""
     return cast(Function, register_jitable(**INLINE_OPTIONS)(function))

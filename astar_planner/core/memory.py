@@ -1,0 +1,16 @@
+"""Arrays that the processor can reach quickly."""
+
+import numpy as np
+
+from astar_planner.kernels.compiler import Array
+
+CACHE_LINE = 64
+HUGE_PAGE = 2**21
+HUGE_PAGE_WASTE = 2 * HUGE_PAGE
+
+
+def aligned_zeros(size: int, alignment: int) -> Array:
+    """`size` bytes. With HUGE_PAGE, the buffer is large enough for NumPy to ask for such pages."""
+    memory = np.zeros(size + -size % alignment + alignment, np.uint8)
+    start = -memory.ctypes.data % alignment
+    return memory[start : start + size]
