@@ -1,5 +1,7 @@
 """The points of one leg of a trip, from endpoint to endpoint. In grid coordinates."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from astar_planner.core import shaping
@@ -9,9 +11,11 @@ from astar_planner.core.grid_search import Observer
 from astar_planner.core.lanes import Lanes
 from astar_planner.core.world import World
 from astar_planner.kernels.compiler import Array
+from astar_planner.kernels.easing import ease_kinks
 from astar_planner.kernels.sight import Terrain, polyline_cost
 
 CORNER_RADIUS = 0.5  # metres, where there is room
+EASING_REACH = 0.26  # metres
 MOST_EXTRA_COST = 1.018
 
 
@@ -36,17 +40,26 @@ class LegMaker:
             plain = self._over_grid(terrain, start, goal)
             taut = self._taut(terrain, plain)
         if self._is_any_angle:
-            curve = shaping.rounded(terrain, taut, CORNER_RADIUS / costmap.resolution)
-            points = self.spaced(terrain, curve, may_cut=True)
+            most_cost = MOST_EXTRA_COST * polyline_cost(terrain, plain)
             # With few poses or steep costs, cutting corners can cost more than straightening saved.
-            if polyline_cost(terrain, points) <= MOST_EXTRA_COST * polyline_cost(terrain, plain):
-                return points
+            for points in self._curves(terrain, taut):
+                if polyline_cost(terrain, points) <= most_cost:
+                    return points
         return self.spaced(terrain, taut, may_cut=False)
 
     def spaced(self, terrain: Terrain, corners: Array, may_cut: bool) -> Array:
         self._deadline.check()
         spacing = self._world.settings.path_spacing / self._world.grid.resolution
         return shaping.evenly_spaced(terrain, corners, spacing, may_cut)
+
+    def _curves(self, terrain: Terrain, corners: Array) -> Iterator[Array]:
+        """Evenly spaced curves round the corners, the smoothest first."""
+        arcs = shaping.rounded(terrain, corners, CORNER_RADIUS / self._world.grid.resolution)
+        points = self.spaced(terrain, arcs, may_cut=True)
+        eased, reach = points.copy(), int(EASING_REACH / self._world.settings.path_spacing)
+        if reach and ease_kinks(terrain, eased, reach):
+            yield self.spaced(terrain, shaping.without_straight_points(eased), may_cut=True)
+        yield points
 
     def _over_grid(self, terrain: Terrain, start: Endpoint, goal: Endpoint) -> Array:
         found = self._world.search.between(start.cell, goal.cell, self._deadline, self._observer)

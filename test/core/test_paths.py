@@ -105,6 +105,15 @@ def test_smoothing_costs_at_most_two_percent_at_any_setting(seed):
         assert planner.remaining_cost(path) <= 1.02 * planner.search(start, goal).cost + 1e-9
 
 
+def test_a_chicane_between_specks_of_unknown_space_has_no_kink():
+    occupancy = np.zeros((40, 40), np.int8)
+    occupancy[20, :19] = occupancy[22, 18:] = -1
+    grid = ap.GridMap(occupancy, 0.1)
+    poses = Planner(grid).plan((0.55, 3.5), (1.95, 0.5)).poses
+    assert turns(poses).max() <= 20
+    assert (oracles.values_under(grid, occupancy, oracles.densified(poses, 7)) == 0).all()
+
+
 def test_a_cancel_is_heard_after_the_search_too():
     searched = []
     with pytest.raises(ap.PlanningCancelledError):
