@@ -4,12 +4,14 @@ from pathlib import Path
 
 from ament_index_python.packages import get_package_share_directory, get_packages_with_prefixes
 from launch import LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, OpaqueFunction
+from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch.events.process import ProcessExited
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 CONFIG = Path(get_package_share_directory("astar_planner"), "config")
 BOOLEANS = ["true", "false", "True", "False"]
+BAD_INPUT = 2  # the exit status of a node that refuses its file or parameters
 FROM_FILE = "Overrides params_file unless it is empty."
 
 ARGUMENTS = [
@@ -23,6 +25,11 @@ ARGUMENTS = [
     ("namespace", "", "The namespace of every node.", None),
     ("rviz", "false", "Start RViz.", BOOLEANS),
 ]
+
+
+def end_on_bad_input(event: ProcessExited, _context: LaunchContext) -> list[Shutdown]:
+    """Or a mistyped keepout mask would leave a planner running that knows no zones."""
+    return [Shutdown(reason="a node refused its input")] if event.returncode == BAD_INPUT else []
 
 
 def nodes(context: LaunchContext) -> list[Node]:
@@ -48,6 +55,7 @@ def nodes(context: LaunchContext) -> list[Node]:
             namespace=given["namespace"],
             parameters=[each for each in (*parameters, switch("use_sim_time")) if each],
             output="screen",
+            on_exit=end_on_bad_input,
             **options,
         )
 

@@ -71,6 +71,13 @@ def test_launch_arguments_beat_the_parameter_file(probe, tmp_path):
 
 
 @needs_launch
+def test_a_mistyped_keepout_mask_ends_the_launch(probe):
+    launch = launcher(probe, "planner.launch.py", "keepout_mask:=absent.yaml")()
+    probe.wait_for(lambda: not launch.alive, "the launch to end", timeout=30)
+    assert "absent.yaml: cannot be read" in launch.output
+
+
+@needs_launch
 def test_the_nav2_launch_file_plans_on_the_costmap_and_leaves_nav2s_topics_alone(probe):
     action = pytest.importorskip("nav2_msgs.action").ComputePathToPose
     launcher(probe, "nav2.launch.py")()
