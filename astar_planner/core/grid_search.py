@@ -55,7 +55,7 @@ class GridSearch:
         eight, self._is_auto = settings.connectivity == 8, settings.heuristic == "auto"
         fastest = GridSpace(
             weights,
-            np.array(cells.ROW_STEP) * stride + cells.COL_STEP,
+            cells.ROW_STEP * stride + cells.COL_STEP,
             stride,
             self._jumps.reshape(-1, 4),
             np.empty((len(weights), 0), np.int32) if landmarks is None else landmarks,

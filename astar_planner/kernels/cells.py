@@ -4,6 +4,8 @@ Arrays have a border of one blocked cell, so that no step needs a bounds check, 
 index into the flattened array. Costs are whole numbers, so that equal paths tie exactly.
 """
 
+import numpy as np
+
 # Flags of a cell.
 OCCUPIED = 1  # the border too
 UNKNOWN = 2  # and not allowed
@@ -23,5 +25,5 @@ DIAGONAL = 577
 OPEN_STEP = 2 * BASE_WEIGHT * STRAIGHT
 
 # Directions count anticlockwise from +x, so the odd ones are diagonal.
-ROW_STEP = (0, 1, 1, 1, 0, -1, -1, -1)
-COL_STEP = (1, 1, 0, -1, -1, -1, 0, 1)
+ROW_STEP = np.array([0, 1, 1, 1, 0, -1, -1, -1])
+COL_STEP = np.array([1, 1, 0, -1, -1, -1, 0, 1])

@@ -58,13 +58,19 @@ def _expand(space: GridSpace, node: int, move: int, goal: int, successors: Array
                 continue
         end = node + steps * forward
         _fetch_early(space, end)
-        crossed = (steps - 1) * weight_at(weights, node + forward)
-        total = weight_at(weights, node) + 2 * crossed + weight_at(weights, end)
+        total = _summed_weights(weights, node, forward, steps)
         successor = successors[count]
         successor["node"], successor["move"] = end, steps << 3 | direction
         successor["cost"] = total * (DIAGONAL if direction & 1 else STRAIGHT)
         count += 1
     return count
+
+
+@inline
+def _summed_weights(weights: Array, node: int, forward: int, steps: int) -> int:
+    """Of both cells of every step in a move. The cells that a jump crosses have one weight."""
+    crossed = (steps - 1) * weight_at(weights, node + forward)
+    return weight_at(weights, node) + 2 * crossed + weight_at(weights, node + steps * forward)
 
 
 @inline
@@ -152,18 +158,20 @@ def trace_back(
     Returns how many there are, and their cost in cell lengths.
     """
     row, col = row_and_col(node, offsets[2])
-    row, col, count, last = row - 1, col - 1, 1, len(cells) - 1
-    cells[flip * last, 0], cells[flip * last, 1] = row, col
+    row, col, count = row - 1, col - 1, 1
+    index, onward = flip * (len(cells) - 1), -1 if flip else 1
+    cells[index, 0], cells[index, 1] = row, col
     straight = diagonal = 0
     while nodes[node]["move"] != NO_MOVE:
-        steps, direction = divmod(widen(nodes[node]["move"]), 8)
-        forward, total = offsets[direction], 0
-        for _ in range(steps):
-            total += weight_at(weights, node) + weight_at(weights, node - forward)
-            node, row, col = node - forward, row - ROW_STEP[direction], col - COL_STEP[direction]
-            index = np.uintp(max(last - count, 0) if flip else min(count, last))
-            cells[index, 0], cells[index, 1] = row, col
-            count += 1
-        diagonal += total * (direction & 1)
-        straight += total * (1 - (direction & 1))
+        move = widen(nodes[node]["move"])
+        steps, direction = move >> 3, move & 7
+        node -= steps * offsets[direction]
+        total = _summed_weights(weights, node, offsets[direction], steps)
+        diagonal += total * (move & 1)
+        straight += total * (1 - (move & 1))
+        row_step, col_step = ROW_STEP[direction], COL_STEP[direction]
+        count += steps
+        for _ in range(steps if count <= len(cells) else 0):
+            index, row, col = index + onward, row - row_step, col - col_step
+            cells[np.uintp(index), 0], cells[np.uintp(index), 1] = row, col
     return count, (straight + math.sqrt(2) * diagonal) / (2 * BASE_WEIGHT)
