@@ -10,20 +10,18 @@ from astar_planner.kernels.compiler import seconds_compiling
 Cancelled = Callable[[], bool]
 
 
-def _working_time() -> float:
-    """A clock that stops for compiles, so that the very first plan does not time out."""
-    return time.monotonic() - seconds_compiling()
-
-
 class Deadline:
+    """Its clock stops for compiles, so that the very first plan does not time out."""
+
     def __init__(self, seconds: float = math.inf, cancelled: Cancelled | None = None) -> None:
         self._seconds, self._cancelled = seconds, cancelled
-        self._end = _working_time() + seconds
+        self._end, self._compiled = time.monotonic() + seconds, seconds_compiling()
 
     def check(self) -> None:
         if self._cancelled is not None and self._cancelled():
             raise PlanningCancelledError("planning was cancelled")
-        if _working_time() > self._end:
+        overdue = time.monotonic() - self._end
+        if overdue > 0 and overdue > seconds_compiling() - self._compiled:
             raise PlanningTimeoutError(
                 f"no result within {self._seconds:g} s: raise max_planning_time"
             )

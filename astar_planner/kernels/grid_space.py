@@ -102,8 +102,8 @@ def _diagonal_jump(space: GridSpace, node: int, direction: int, goal: int) -> in
     forward = offsets[np.uintp(direction)]
     left, right = (direction + 1) & 7, direction - 1
     natural = 1 << left | 1 << direction | 1 << right
-    goal_row, goal_col = row_and_col(goal, space.stride)
-    for steps in range(1, LONGEST_JUMP):
+    most = _steps_until_in_line(node, direction, goal, space.stride)
+    for steps in range(1, most):
         node += forward
         if weight_at(weights, node) != BASE_WEIGHT:
             return steps
@@ -111,11 +111,17 @@ def _diagonal_jump(space: GridSpace, node: int, direction: int, goal: int) -> in
             is_free = weight_at(weights, node + offsets[side]) != IMPASSABLE
             if not is_free or jump_length(weights, offsets, space.jumps, node, side) > 0:
                 return steps
-        row, col = row_and_col(node, space.stride)
-        in_line_with_goal = (row == goal_row) | (col == goal_col)
-        if in_line_with_goal or useful_moves(weights, offsets, node, direction) != natural:
+        if useful_moves(weights, offsets, node, direction) != natural:
             return steps
-    return LONGEST_JUMP
+    return most
+
+
+@inline
+def _steps_until_in_line(node: int, direction: int, goal: int, stride: int) -> int:
+    """Diagonal steps to the goal's row or column, and at most LONGEST_JUMP."""
+    (row, col), (goal_row, goal_col) = row_and_col(node, stride), row_and_col(goal, stride)
+    rows, cols = (goal_row - row) * ROW_STEP[direction], (goal_col - col) * COL_STEP[direction]
+    return min(rows if rows > 0 else LONGEST_JUMP, cols if cols > 0 else LONGEST_JUMP, LONGEST_JUMP)
 
 
 @inline
