@@ -70,7 +70,6 @@ class Navigator:
         self._locate_goal = locate_goal
         self._gives_up_at = now + INPUT_WAIT
         self._next_look = now
-        self._switched_on, self._forgot_obstacles = -1, False
 
     def finish(self, state: State, problem: str = "") -> None:
         self.state, self.problem = state, problem
@@ -82,9 +81,6 @@ class Navigator:
         """The map is in another frame now, so the goal and path mean nothing as they stand."""
         if self.is_active:
             self.set_goal(self._locate_goal, now)
-
-    def note_expired_obstacles(self) -> None:
-        self._forgot_obstacles = True
 
     def step(self, now: float, settings: ReplanSettings) -> None:
         if not self.is_active:
@@ -154,21 +150,16 @@ class Navigator:
     def _look_for_better(
         self, planner: Planner, robot: Pose, goal: Pose, path: Path, cost: float, gain: float
     ) -> None:
-        # Turning back more than once for a merely forgotten obstacle could go on for ever.
-        if self._switched_on == planner.static_revision and self._forgot_obstacles:
-            return
         try:
             fresh = self._situation.plan(robot, goal)
         except PlanningError:
             return  # the path in hand is still good
         if is_clearly_better(planner, fresh, path, cost, gain):
-            self._switched_on = planner.static_revision
             self._follow(planner, fresh)
 
     def _follow(self, planner: Planner, path: Path) -> None:
         self.state, self.path, self.problem = State.FOLLOWING, path, ""
-        self.progress = 0
-        self._tried, self._forgot_obstacles = None, False
+        self.progress, self._tried = 0, None
         self._rules, self._looked_at = rules_of(planner), planner.revision
 
 

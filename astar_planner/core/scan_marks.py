@@ -10,6 +10,7 @@ from astar_planner.core.grid import GridMap
 from astar_planner.kernels.compiler import Array
 
 RAY_HALF_WIDTH = 0.75  # cells; a ray this near a mark passes through it
+PLACE_SIZE = 0.25  # metres; a mark this near an expired one may be the same obstacle
 NEIGHBOUR_ROWS, NEIGHBOUR_COLS = np.mgrid[-1:2, -1:2].reshape(2, 9, 1)
 
 
@@ -28,6 +29,8 @@ class ScanMarks:
     def __init__(self) -> None:
         self.points = np.empty((0, 2))
         self._seen = np.empty(0)
+        self._goal: object = None
+        self._expired_at: dict[complex, float] = {}  # by place, during that goal
 
     def absorb(self, scan: Scan, grid: GridMap, threshold: int, now: float) -> None:
         """Clear the marks that rays pass through, then mark the hits.
@@ -56,13 +59,22 @@ class ScanMarks:
         _, newest_in_cell = np.unique(grid.flat_indices(points), return_index=True)
         self.points, self._seen = points[newest_in_cell], seen[newest_in_cell]
 
-    def expire(self, now: float, persistence: float) -> bool:
-        """Drop the marks that nothing has confirmed lately. Returns whether there were any."""
-        fresh = now - self._seen <= persistence
-        if fresh.all():
-            return False
-        self.points, self._seen = self.points[fresh], self._seen[fresh]
-        return True
+    def expire(self, now: float, persistence: float, goal: object = None) -> None:
+        """Drop the marks that nothing has confirmed lately.
+
+        While one `goal` lasts, a mark that has come back after expiring stays until a ray clears
+        it. Otherwise the robot could shuttle for ever between obstacles that it keeps forgetting.
+        """
+        if goal is None or goal != self._goal:
+            self._goal, self._expired_at = goal, {}
+        stale = np.flatnonzero(now - self._seen > persistence)
+        if not len(stale):
+            return
+        places = np.floor(self.points[stale] / PLACE_SIZE) @ (1, 1j)
+        expired_at = [self._expired_at.setdefault(place, now) for place in places.tolist()]
+        self._seen[stale[self._seen[stale] > expired_at]] = now
+        if not (fresh := now - self._seen <= persistence).all():
+            self.points, self._seen = self.points[fresh], self._seen[fresh]
 
     def _seen_through(self, scan: Scan, free_to: Array, resolution: float) -> Array:
         """Asks the nearest beam about each mark, which is far less work than tracing every ray."""

@@ -50,6 +50,7 @@ class ActiveGoal:
         inputs.catch_up()
         self._take_news()
         navigator.step(inputs.now(), inputs.settings)
+        inputs.active_turn = self._turn if navigator.is_active else None
         path, is_answer = navigator.path, self._owes_answer and not self.is_waiting
         is_due = is_answer or path is not self.output.shown
         if self._is_overtaken() or (is_due and path and not self._holds(path, navigator.progress)):
@@ -105,8 +106,6 @@ class ActiveGoal:
 
     def _take_news(self) -> None:
         navigator, inputs = self._navigator, self._inputs
-        if inputs.take_expiry():
-            navigator.note_expired_obstacles()
         if inputs.frame != self._frame:
             self._frame = inputs.frame
             navigator.change_frame(inputs.now())

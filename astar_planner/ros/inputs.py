@@ -58,6 +58,7 @@ class Inputs:
         self._keepout = GridListener(node, "keepout_mask", on_news, on_fault)
         self._scans = ScanListener(node, self.frames, self._robot, on_news, on_fault)
         self.frame, self._time = "map", SteadyTime()
+        self.active_turn: int | None = None  # tells one goal from the next
         self.reset()
 
     @property
@@ -79,7 +80,7 @@ class Inputs:
         self._planner: Planner | None = None
         self._applied: Statics | None = None
         self._marks = ScanMarks()
-        self._applied_marks, self._marks_expired = self._marks.points, False
+        self._applied_marks = self._marks.points
         self._lack = (
             f"no map on {self._map.topic} yet: start a map server, or launch with map:=FILE"
         )
@@ -101,11 +102,6 @@ class Inputs:
     def now(self) -> float:
         # Under use_sim_time with no /clock, a goal must still time out.
         return self._time.advance(self.frames.now() or time.monotonic())
-
-    def take_expiry(self) -> bool:
-        """Whether any marks have expired since the last call."""
-        expired, self._marks_expired = self._marks_expired, False
-        return expired
 
     def catch_up(self) -> None:
         statics = self._statics()
@@ -169,7 +165,7 @@ class Inputs:
     def _absorb_scans(self) -> None:
         planner, settings, now = self._planner, self.settings, self.now()
         persistence = settings.scan_persistence if settings.use_scan else -1
-        self._marks_expired |= self._marks.expire(now, persistence)
+        self._marks.expire(now, persistence, self.active_turn)
         for scan in self._scans.take(self.frame, settings):
             try:
                 if planner is not None:

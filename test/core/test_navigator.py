@@ -4,6 +4,7 @@ import pytest
 from astar_planner import GridMap, Planner, Settings
 from astar_planner.core.navigator import Navigator, State
 from astar_planner.core.route_keeping import RouteKeeper
+from astar_planner.core.scan_marks import Scan, ScanMarks
 from astar_planner.core.steady_time import SteadyTime
 from astar_planner.errors import NoMapError, TransformError
 from astar_planner.node_settings import ReplanSettings
@@ -135,16 +136,22 @@ def test_a_moved_goal_returns_when_its_place_is_free():
     assert robot.step(1, room()).goal_offset == 0
 
 
-def test_the_robot_turns_back_only_once_for_a_forgotten_obstacle():
-    robot, lengths = Robot(two_doors()), []
-    for _ in range(2):
-        robot.world.update_obstacles([(3, y) for y in np.arange(0.5, 1.5, 0.05)])
-        assert robot.step().length > 8
-        robot.world.update_obstacles([])
-        robot.navigator.note_expired_obstacles()
-        lengths.append(robot.step().length)
-    assert lengths[0] < 4.1 < 8 < lengths[1]
-    assert robot.step(1, two_doors(crate=True)).length < 4.1
+@pytest.mark.compiled
+def test_a_robot_between_two_shut_doors_gives_up_rather_than_shuttle():
+    """Only a short lidar sees that they are shut, and each is forgotten on the way to the other."""
+    robot, marks = Robot(two_doors(), (2, 2.9, 0), (5, 3, 0)), ScanMarks()
+    angles = np.linspace(-1.3, 1.3, 200)
+    while robot.navigator.is_active and robot.now < 300:
+        x, y, _ = robot.pose
+        ranges = (2.95 - x) / np.cos(angles)
+        scan = Scan((x, y, 0), -1.3, angles[1] - angles[0], 0, 9, np.where(ranges < 1.2, ranges, 0))
+        marks.expire(robot.now, persistence=2, goal=1)
+        marks.absorb(scan, robot.world.grid, 65, robot.now)
+        robot.world.update_obstacles(marks.points)
+        if path := robot.step(0.3):
+            robot.pose = tuple(path.poses[robot.navigator.progress + 3])
+    assert robot.state is State.FAILED
+    assert "obstacles that the scan saw" in robot.navigator.problem
 
 
 def test_slow_searches_for_a_cheaper_way_are_spaced_out():

@@ -46,9 +46,20 @@ def test_marks_expire_unless_they_are_seen_again():
     marks = ScanMarks()
     absorb(marks, [2.0, 2.0], now=0)
     absorb(marks, [2.0, np.nan], now=5)
-    assert not marks.expire(10, persistence=10)
-    assert marks.expire(11, persistence=10)
-    assert len(marks.points) == 1
+    for now, left in ((10, 2), (11, 1)):
+        marks.expire(now, persistence=10)
+        assert len(marks.points) == left
+
+
+@pytest.mark.parametrize("next_goal", [None, "another"])
+def test_a_mark_that_comes_back_lasts_as_long_as_the_goal(next_goal):
+    marks = ScanMarks()
+    for now, left in ((0, 0), (20, 1)):
+        absorb(marks, [2.0], now=now)
+        marks.expire(now + 11, 10, "a goal")
+        assert len(marks.points) == left
+    marks.expire(42, 10, next_goal)
+    assert len(marks.points) == 0
 
 
 def test_a_broken_scan_is_refused_and_an_empty_one_ignored():
