@@ -86,6 +86,7 @@ def test_the_summary_gives_length_time_clearance_and_a_moved_goal(run):
         summary,
     )
     assert "goal moved" in run("plan maps/wall.map --start 0.5 2.5 --goal 2.9 2.5")
+    assert "via 1 moved" in run("plan maps/wall.map --start 0.5 2.5 --via 2.9 2.5 --goal 0.5 0.5")
 
 
 def test_clearance_without_any_obstacle_is_null(run, result, tmp_path):

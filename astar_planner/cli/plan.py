@@ -76,6 +76,7 @@ def _as_json(planner: Planner, path: Path, seconds: float) -> str:
         "clearance": clearance if math.isfinite(clearance) else None,
         "goal_offset": path.goal_offset,
         "via_indices": path.via_indices,
+        "via_offsets": path.via_offsets,
         "poses": path.poses.tolist(),
     }
     return json.dumps(result, allow_nan=False)
@@ -90,7 +91,10 @@ def _as_text(planner: Planner, path: Path, seconds: float) -> str:
         f"planning time    {1000 * seconds:.1f} ms",
         f"least clearance  {room} m",
     ]
-    if path.goal_offset:
-        x, y, _ = path.poses[-1]
-        lines.append(f"goal moved       {path.goal_offset:.3f} m, to ({x:.3f}, {y:.3f})")
+    names = [*(f"via {number}" for number in range(1, len(path.via_indices) + 1)), "goal"]
+    stops = zip(names, (*path.via_indices, -1), (*path.via_offsets, path.goal_offset), strict=True)
+    for name, index, offset in stops:
+        if offset:
+            x, y, _ = path.poses[index]
+            lines.append(f"{name + ' moved':<17}{offset:.3f} m, to ({x:.3f}, {y:.3f})")
     return "\n".join(lines)

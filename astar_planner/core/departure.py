@@ -11,6 +11,7 @@ from astar_planner.core.margin_exit import Departure, leave_margin
 from astar_planner.core.windows import Window
 from astar_planner.core.world import World
 from astar_planner.core.zone_exit import leave_zone
+from astar_planner.kernels.cells import UNKNOWN
 
 
 def depart(world: World, point: Point, towards: int, deadline: Deadline) -> Departure | None:
@@ -34,6 +35,9 @@ def depart(world: World, point: Point, towards: int, deadline: Deadline) -> Depa
     least = min(room_on_the_way_to(point), world.settings.robot_radius)
     least -= NOT_TOUCHING * costmap.resolution
     reach = max(reach, 2 * radius + LINK_REACH)
-    return leave_margin(
+    straight = leave_margin(
         costmap, point, reach, towards, deadline, lambda end: room_on_the_way_to(end) >= least
     )
+    if straight or costmap.flags_at(cell) & UNKNOWN:
+        return straight
+    return leave_zone(world, point, towards, deadline)

@@ -1,5 +1,7 @@
 """Why a request cannot be met, and which setting would help."""
 
+from functools import cache
+
 from astar_planner.core.costmap import Costmap
 from astar_planner.core.deadline import Deadline
 from astar_planner.core.geometry import Point
@@ -8,6 +10,7 @@ from astar_planner.core.regions import Regions
 from astar_planner.core.world import World
 from astar_planner.errors import NoPathError, PlanningTimeoutError
 from astar_planner.kernels import cells
+from astar_planner.kernels.compiler import Array
 
 
 def describe(name: str, point: Point) -> str:
@@ -57,28 +60,31 @@ def no_path(world: World, start: Cell, goal: Cell, deadline: Deadline) -> NoPath
 def _what_separates(world: World, start: Cell, goal: Cell, deadline: Deadline) -> str:
     """Finds the first rule whose lifting would connect two unblocked cells."""
     costmap, layers = world.costmap, world.layers
-
-    def connected(name: str, forbidden: int, map_alone: bool = False) -> bool:
-        if name not in world.relaxed_regions:
-            deadline.check()
-            flags = costmap.flags
-            if map_alone:
-                flags = Costmap(
-                    world.grid.occupancy.copy(), costmap.resolution, world.settings
-                ).flags
-            world.relaxed_regions[name] = Regions(flags, forbidden)
-        regions = world.relaxed_regions[name]
-        return regions.of(costmap.node(*start)) == regions.of(costmap.node(*goal))
-
     overlays = ["keepout zones (keepout_mask)"] * (layers.zones is not None)
     overlays += ["obstacles that the scan saw"] * bool(len(layers.marks))
-    narrow = f"every way is too narrow for robot_radius {world.settings.robot_radius:g}"
-    if overlays and connected("map alone", cells.BLOCKED, map_alone=True):
+
+    @cache
+    def flags_of_the_map_alone() -> Array:
+        if not overlays:
+            return costmap.flags
+        return Costmap(world.grid.occupancy.copy(), costmap.resolution, world.settings).flags
+
+    def connected(forbidden: int) -> bool:
+        if forbidden not in world.relaxed_regions:
+            deadline.check()
+            world.relaxed_regions[forbidden] = Regions(flags_of_the_map_alone(), forbidden)
+        regions = world.relaxed_regions[forbidden]
+        return regions.of(costmap.node(*start)) == regions.of(costmap.node(*goal))
+
+    if overlays and connected(cells.BLOCKED):
         return f"every way to the goal is closed by {' or '.join(overlays)}"
-    if not connected("walls alone", cells.OCCUPIED):
+    if not connected(cells.OCCUPIED):
         return "walls separate the goal from the start: choose another goal"
-    if connected("with unknown", cells.BLOCKED & ~cells.UNKNOWN):
+    if connected(cells.BLOCKED & ~cells.UNKNOWN):
         return "the goal is reachable only through unknown space (allow_unknown)"
-    if connected("with margins", cells.OCCUPIED | cells.UNKNOWN):
+    narrow = f"every way is too narrow for robot_radius {world.settings.robot_radius:g}"
+    if world.settings.map_is_costmap and not connected(cells.OCCUPIED | cells.INSCRIBED):
+        narrow = "every way is too narrow for the costmap's own margin (its cells of 99)"
+    if connected(cells.OCCUPIED | cells.UNKNOWN):
         return narrow
     return f"{narrow}, and leads through unknown space (allow_unknown)"

@@ -28,42 +28,52 @@ def grid_points(world: World, poses: Array) -> Array:
 
 def wall_clearance(world: World, points: Array, limit: float) -> float:
     """Metres from a line in grid coordinates to the nearest real obstacle, up to `limit`."""
-    resolution = world.grid.resolution
-    reach = max(limit / resolution, 1.0)
-    window = Window.around(points, reach, world.grid.shape)
-    walls, threshold = world.layers.walls(window), world.costmap.model.threshold
-    room = polyline_clearance(walls, threshold, points - (window.left, window.top), reach)
-    return room * resolution
+    return _clearances(world.layers, world.settings, points, limit, [slice(None)])[0]
+
+
+def step_clearances(world: World, points: Array) -> tuple[float, ...]:
+    """The same for each step of a line, up to `robot_radius`."""
+    settings = world.settings
+    return _clearances(world.layers, settings, points, settings.robot_radius, _steps(points))
 
 
 def remaining_cost(world: World, path: Path, first: int) -> float:
     """The cost of the path from pose `first` on; inf if it is no longer clear."""
-    points = grid_points(world, path.poses[first:])
-    resolution, cost = world.grid.resolution, 0.0
-    if first < path.clear_from:
-        way_out, points = points[: path.clear_from - first + 1], points[path.clear_from - first :]
-        room = wall_clearance(world, way_out, world.settings.robot_radius)
-        if room < path.way_out_clearance - NOT_TOUCHING * resolution:
+    way_out, points = _split(world.grid, path, first)
+    cost = polyline_cost(_rules_for_recheck(world), points)
+    if len(way_out) > 1:
+        if not _way_out_holds(world.layers, world.settings, path, way_out):
             return math.inf
-        cost = np.hypot(*np.diff(way_out, axis=0).T).sum()
-    if len(points) > 1:  # an end on the edge of a blocked cell may have been rounded into it
-        points[0] += 1e-6 * (points[1] - points[0])
-        points[-1] += 1e-6 * (points[-2] - points[-1])
-    return (cost + polyline_cost(_rules_for_recheck(world), points)) * resolution
+        cost += np.hypot(*np.diff(way_out, axis=0).T).sum()
+    return cost * world.grid.resolution
 
 
-def is_clear_on(grid: GridMap, obstacles: Array, settings: Settings, poses: Array) -> bool:
-    """Checks poses against a map and live obstacles that no costmap has been built for yet."""
-    under = grid.flat_indices(poses)
-    values = grid.occupancy.take(under)
-    if under.min() < 0 or (values.min() == UNKNOWN and not settings.allow_unknown):
+def is_clear_on(
+    grid: GridMap, obstacles: Array, settings: Settings, path: Path, first: int
+) -> bool:
+    """Checks a path against a map and live obstacles that no costmap has been built for yet."""
+    way_out, points = _split(grid, path, first)
+    if not ((points >= 0) & (points < grid.shape[::-1])).all():
+        return False
+    values = grid.occupancy[points[:, 1].astype(int), points[:, 0].astype(int)]
+    if values.min() == UNKNOWN and not settings.allow_unknown:
         return False
     if settings.map_is_costmap and values.max() == COSTMAP_INSCRIBED:
         return False
-    points = np.column_stack(grid.to_grid(poses[:, 0], poses[:, 1]))
+    layers = Layers(grid, None, 0, obstacles)
+    if len(way_out) > 1 and not _way_out_holds(layers, settings, path, way_out):
+        return False
     radius = max(settings.robot_radius / grid.resolution - NOT_TOUCHING, NOT_TOUCHING / 2)
-    occupancy = Layers(grid, None, 0, obstacles).combined
-    return polyline_clearance(occupancy, obstacle_threshold(settings), points, radius) >= radius
+    room = polyline_clearance(layers.combined, obstacle_threshold(settings), points, radius)
+    return room >= radius
+
+
+def can_get_back(world: World, path: Path, robot: Point, nearest: int) -> bool:
+    """Whether a robot beside pose `nearest` is clear of obstacles as it steers back to the path."""
+    ahead = nearest + math.ceil(REJOIN_DISTANCE / world.settings.path_spacing)
+    targets = grid_points(world, path.poses[[nearest, min(ahead, len(path.poses) - 1)]])
+    line = np.array([targets[0], world.grid.to_grid(*robot), targets[1]])
+    return polyline_cost(_rules_for_recheck(world), line) < math.inf
 
 
 def rejoined(world: World, path: Path, start: Point, nearest: int, stops: int) -> Path | None:
@@ -89,6 +99,42 @@ def rejoined(world: World, path: Path, start: Point, nearest: int, stops: int) -
     shift = len(link) - 1 - merge
     offsets = path.via_offsets[len(path.via_offsets) - stops :]
     return Path(poses, length, path.goal_offset, tuple(index + shift for index in via), offsets)
+
+
+def _split(grid: GridMap, path: Path, first: int) -> tuple[Array, Array]:
+    """From pose `first` on, in grid coordinates: what is left of the way out, and the rest."""
+    points = np.column_stack(grid.to_grid(path.poses[first:, 0], path.poses[first:, 1]))
+    skipped = max(path.clear_from, first)
+    rest = points[skipped - first :].copy()
+    if len(rest) > 1:  # a stop on the edge of a blocked cell may have been rounded into it
+        via = (index - skipped for index in path.via_indices if index > skipped)
+        for stop in (0, *via, len(rest) - 1):
+            inwards = rest[stop - 1 if stop else 1] - rest[stop]
+            rest[stop] += inwards * (1e-6 / math.hypot(*inwards))
+    return points[: skipped - first + 1], rest
+
+
+def _way_out_holds(layers: Layers, settings: Settings, path: Path, way_out: Array) -> bool:
+    """Whether no step that is left of it has less room than when it was planned."""
+    room = _clearances(layers, settings, way_out, settings.robot_radius, _steps(way_out))
+    lost = np.subtract(path.way_out_clearances[-len(room) :], room)
+    return bool(lost.max() <= NOT_TOUCHING * layers.grid.resolution)
+
+
+def _steps(points: Array) -> list[slice]:
+    return [slice(index, index + 2) for index in range(len(points) - 1)]
+
+
+def _clearances(
+    layers: Layers, settings: Settings, points: Array, limit: float, parts: list[slice]
+) -> tuple[float, ...]:
+    resolution, threshold = layers.grid.resolution, obstacle_threshold(settings)
+    reach = max(limit / resolution, 1.0)
+    window = Window.around(points, reach, layers.grid.shape)
+    walls, points = layers.walls(window), points - (window.left, window.top)
+    return tuple(
+        polyline_clearance(walls, threshold, points[part], reach) * resolution for part in parts
+    )
 
 
 def _rules_for_recheck(world: World) -> Terrain:

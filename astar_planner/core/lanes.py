@@ -15,6 +15,7 @@ from astar_planner.kernels.compiler import Array
 
 STATION_SPACING = 0.5  # metres between the places where a robot may join or leave a lane
 MOST_EXTRA_STATIONS = 50_000
+AROUND = np.add.outer([-1, 0, 1], [-1j, 0, 1j]).ravel()  # squares are complex numbers, x + iy
 FIRST_FLOOD = 1000  # cells
 FLOOD_GROWTH = 3
 
@@ -30,7 +31,11 @@ class Lanes:
         if graph.points is None:
             raise MapError("a route graph needs node positions to be driven on")
         self.graph = graph
-        self._stations, sources, targets, self._lane_of = _cut_into_pieces(graph, graph.points)
+        lengths = np.hypot(*(graph.points[graph.targets] - graph.points[graph.sources]).T)
+        self._spacing = max(STATION_SPACING, lengths.sum() / MOST_EXTRA_STATIONS)
+        counts = np.ceil(lengths / self._spacing).clip(1).astype(np.int64)
+        self._stations, sources, targets, self._lane_of = _cut_up(graph, graph.points, counts)
+        self._lane_squares = np.unique(self._squares(self._stations)[:, None] + AROUND)
         self._piece_costs = (graph.costs / np.bincount(self._lane_of))[self._lane_of]
         count = len(self._stations)
         self._start, self._goal = count, count + 1
@@ -82,6 +87,13 @@ class Lanes:
                     leave, way = goal, way[:-1]
                 return join, way, leave
 
+    def off_lane_share(self, poses: Array) -> float:
+        """The share of the poses that have no station near them."""
+        return 1 - float(np.isin(self._squares(poses), self._lane_squares).mean())
+
+    def _squares(self, points: Array) -> Array:
+        return np.floor(points[:, :2] / self._spacing) @ (1, 1j)
+
     def _is_open(self, world: World, points: Array, lane: int) -> bool:
         ends = points[self.graph.sources[lane]], points[self.graph.targets[lane]]
         return is_clear(world.costmap.lenient_terrain, tuple(ends[0]), tuple(ends[1]))
@@ -125,12 +137,9 @@ def _is_past_first_station(world: World, end: Endpoint, way: Array) -> bool:
     return is_beside and is_clear(world.costmap.lenient_terrain, end.point, tuple(way[1]))
 
 
-def _cut_into_pieces(graph: RouteGraph, points: Array) -> tuple[Array, Array, Array, Array]:
+def _cut_up(graph: RouteGraph, points: Array, counts: Array) -> tuple[Array, Array, Array, Array]:
     """Station positions, the graph's own nodes first, and each piece's two stations and lane."""
     begins, spans = points[graph.sources], points[graph.targets] - points[graph.sources]
-    lengths = np.hypot(*spans.T)
-    spacing = max(STATION_SPACING, lengths.sum() / MOST_EXTRA_STATIONS)
-    counts = np.ceil(lengths / spacing).clip(1).astype(np.int64)
     lane = np.repeat(np.arange(len(counts)), counts)
     place = np.arange(len(lane)) - (counts.cumsum() - counts)[lane]
     is_first, is_last = place == 0, place == counts[lane] - 1

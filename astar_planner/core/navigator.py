@@ -23,6 +23,7 @@ from astar_planner.node_settings import ReplanSettings
 
 INPUT_WAIT = 10.0  # seconds that a new goal waits for the map and the robot's pose
 GOAL_TRANSFORM_WAIT = 2.0  # and then for its own transform
+TRACKING_ERROR = 0.1  # metres; from further off, the way back to the path is checked
 SECONDS_BETWEEN_LOOKS = 0.5  # for a cheaper way
 REST_PER_SEARCH = 5  # and so much longer after a slow search
 
@@ -133,28 +134,30 @@ class Navigator:
             self.finish(State.REACHED)
             return
         self.progress, gap = progress(path, robot, self.progress)
-        must_replan = gap > settings.stray_distance or self._rules != rules_of(planner)
+        has_strayed = gap > settings.stray_distance or (
+            gap > TRACKING_ERROR and not planner.can_get_back(path, robot[:2], self.progress)
+        )
+        must_replan = has_strayed or self._rules != rules_of(planner)
         if not must_replan and planner.revision == self._looked_at:
             return
-        cost = planner.remaining_cost(path, self.progress)
-        if must_replan or cost == math.inf:
+        if must_replan or planner.remaining_cost(path, self.progress) == math.inf:
             self.path = None
             fresh = self._situation.plan(robot, goal)
             self._follow(planner, path if np.array_equal(fresh.poses, path.poses) else fresh)
         elif now >= self._next_look:
             self._looked_at = planner.revision
-            self._look_for_better(planner, robot, goal, path, cost, settings.replan_gain)
+            self._look_for_better(planner, robot, goal, path, settings.replan_gain)
             rest = REST_PER_SEARCH * self._situation.search_seconds
             self._next_look = now + max(SECONDS_BETWEEN_LOOKS, rest)
 
     def _look_for_better(
-        self, planner: Planner, robot: Pose, goal: Pose, path: Path, cost: float, gain: float
+        self, planner: Planner, robot: Pose, goal: Pose, path: Path, gain: float
     ) -> None:
         try:
             fresh = self._situation.plan(robot, goal)
         except PlanningError:
             return  # the path in hand is still good
-        if is_clearly_better(planner, fresh, path, cost, gain):
+        if is_clearly_better(planner, fresh, path, self.progress, gain):
             self._follow(planner, fresh)
 
     def _follow(self, planner: Planner, path: Path) -> None:

@@ -19,5 +19,5 @@ class Path:
     """How far each via point had to be moved."""
     clear_from: int = 0
     """The first pose after the way out of a start that was too close to something."""
-    way_out_clearance: float = 0.0
-    """The least distance from that way out to a real obstacle, up to `robot_radius`."""
+    way_out_clearances: tuple[float, ...] = ()
+    """The distance from each step of that way out to a real obstacle, up to `robot_radius`."""

@@ -245,6 +245,17 @@ class Planner:
         with self._lock:
             return inspection.remaining_cost(self._world, path, first)
 
+    def can_get_back(self, path: Path, robot: Point, nearest: int) -> bool:
+        """Whether a robot beside pose `nearest` can steer back onto the path and stay clear."""
+        with self._lock:
+            return inspection.can_get_back(self._world, path, robot, nearest)
+
+    def off_lane_factor(self, path: Path, first: int = 0) -> float:
+        """About what `off_lane_weight` multiplies the `remaining_cost` by. 1 without lanes."""
+        with self._lock:
+            share = self._lanes.off_lane_share(path.poses[first:]) if self._lanes else 0.0
+            return 1 + share * (self.settings.off_lane_weight - 1)
+
     def rejoin(self, path: Path, start: Point, nearest: int, via_left: int) -> Path | None:
         """The rest of a path for a robot near pose `nearest`, if a straight line leads onto it."""
         with self._lock:

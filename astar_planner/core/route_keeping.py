@@ -32,10 +32,13 @@ def progress(path: Path, robot: Sequence[float], first: int = 0) -> tuple[int, f
     return first + nearest, gap
 
 
-def is_clearly_better(planner: Planner, new: Path, old: Path, old_cost: float, gain: float) -> bool:
+def is_clearly_better(planner: Planner, new: Path, old: Path, first: int, gain: float) -> bool:
+    """Than the rest of `old`, from pose `first` on."""
     if new.goal_offset < old.goal_offset - planner.grid.resolution:
         return True
-    return planner.remaining_cost(new) < old_cost - max(gain * old_cost, LEAST_GAIN)
+    new_cost = planner.remaining_cost(new) * planner.off_lane_factor(new)
+    old_cost = planner.remaining_cost(old, first) * planner.off_lane_factor(old, first)
+    return new_cost < old_cost - max(gain * old_cost, LEAST_GAIN)
 
 
 def rules_of(planner: Planner) -> object:
@@ -62,12 +65,11 @@ class RouteKeeper:
         """The rest of the last route if that will do, else what `plan` gives."""
         rules = rules_of(planner)
         path = self._rest(planner, start, stops, settings) if rules == self._rules else None
-        cost = planner.remaining_cost(path) if path else math.inf
-        if path is None or cost == math.inf:
+        if path is None or planner.remaining_cost(path) == math.inf:
             path = plan()
         else:
             try:
-                if is_clearly_better(planner, fresh := plan(), path, cost, settings.replan_gain):
+                if is_clearly_better(planner, fresh := plan(), path, 0, settings.replan_gain):
                     path = fresh
             except PlanningTimeoutError:
                 pass

@@ -11,7 +11,7 @@ from astar_planner.core.departure import depart
 from astar_planner.core.endpoints import ANY_REGION, Endpoint, cell_of
 from astar_planner.core.geometry import Point
 from astar_planner.core.grid_search import Observer
-from astar_planner.core.inspection import wall_clearance
+from astar_planner.core.inspection import step_clearances
 from astar_planner.core.lanes import Lanes
 from astar_planner.core.leg import LegMaker
 from astar_planner.core.path import Path
@@ -46,12 +46,13 @@ class Trip:
         ends, offsets = [0], []
         try:
             origin = self._on_map("start", start, StartOutsideMapError)
-            way_out, here = self._depart(origin, stops[0])
+            way_out, here = self._depart(origin, stops[0], _stop_name(1, len(stops)))
             pieces.append(way_out)
             ends[0] = len(way_out) - 1
-            for stop in stops:
-                target = self._on_map("goal", stop, GoalOutsideMapError)
-                there = self._arrive(here, target)
+            for number, stop in enumerate(stops, 1):
+                name = _stop_name(number, len(stops))
+                target = self._on_map(name, stop, GoalOutsideMapError)
+                there = self._arrive(here, target, name)
                 pieces.append(self._legs.between(here, there)[1:])
                 ends.append(ends[-1] + len(pieces[-1]))
                 shaping.check_pose_count(ends[-1])
@@ -66,7 +67,7 @@ class Trip:
         poses = np.empty((len(points), 3))
         length = to_poses(points, self._grid.origin, self._grid.resolution, poses)
         self._set_exact_ends(poses, start, stops[-1], offsets[-1])
-        room = wall_clearance(self._world, way_out, self._settings.robot_radius) if ends[0] else 0.0
+        room = step_clearances(self._world, way_out) if ends[0] else ()
         return Path(
             poses, length, offsets[-1], tuple(ends[1:-1]), tuple(offsets[:-1]), ends[0], room
         )
@@ -77,11 +78,11 @@ class Trip:
             raise error(explanations.outside_map(name, (pose[0], pose[1]), self._grid))
         return point
 
-    def _depart(self, point: Point, first_stop: tuple[float, ...]) -> tuple[Array, Endpoint]:
+    def _depart(self, point: Point, stop: tuple[float, ...], name: str) -> tuple[Array, Endpoint]:
         """The points of the way out, only the start if it is clear, and where that ends."""
         if end := endpoints.in_own_cell(self._costmap, point):
             return np.array([point]), end
-        goal = self._fit(self._on_map("goal", first_stop, GoalOutsideMapError), ANY_REGION)
+        goal = self._fit(self._on_map(name, stop, GoalOutsideMapError), ANY_REGION)
         departure = depart(self._world, point, goal.region if goal else ANY_REGION, self._deadline)
         if departure is None:
             advice = explanations.why_stuck(self._world, cell_of(point))
@@ -89,13 +90,13 @@ class Trip:
         corners = shaping.without_straight_points(departure.corners)
         return self._legs.spaced(self._costmap.terrain, corners, may_cut=False), departure.end
 
-    def _arrive(self, start: Endpoint, point: Point) -> Endpoint:
+    def _arrive(self, start: Endpoint, point: Point, name: str) -> Endpoint:
         if goal := self._fit(point, start.region):
             return goal
         if elsewhere := self._fit(point, ANY_REGION):
             raise explanations.no_path(self._world, start.cell, elsewhere.cell, self._deadline)
         raise GoalBlockedError(
-            f"{self._blocked('goal', point)}, with no clear point within goal_tolerance "
+            f"{self._blocked(name, point)}, with no clear point within goal_tolerance "
             f"{self._goal_tolerance:g}: move it or raise that"
         )
 
@@ -120,6 +121,10 @@ class Trip:
     def _blocked(self, name: str, point: Point) -> str:
         where = explanations.describe(name, self._grid.to_world(*point))
         return f"{where} is {explanations.why_blocked(self._world, cell_of(point))}"
+
+
+def _stop_name(number: int, stops: int) -> str:
+    return "goal" if number == stops else "via point"
 
 
 def _leg_name(leg: int, legs: int) -> str:

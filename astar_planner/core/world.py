@@ -28,8 +28,8 @@ class World:
         self.costmap = Costmap(self.layers.combined, grid.resolution, settings)
         self.search = GridSearch(self.costmap, settings)
         self.landmarks: Landmarks | None = None
-        #: What failures have worked out about the current cells.
-        self.relaxed_regions: dict[str, Regions] = {}
+        #: What failures have worked out about the current cells, by the flags that they forbade.
+        self.relaxed_regions: dict[int, Regions] = {}
 
     @property
     def grid(self) -> GridMap:

@@ -1,4 +1,4 @@
-"""The shortest way out of a keepout zone. In grid coordinates."""
+"""The shortest way out of a keepout zone, or of its margin. In grid coordinates."""
 
 from dataclasses import replace
 
@@ -8,7 +8,7 @@ from astar_planner.core.costmap import Costmap
 from astar_planner.core.deadline import Deadline
 from astar_planner.core.endpoints import ANY_REGION, Endpoint, cell_of, centre
 from astar_planner.core.geometry import Point
-from astar_planner.core.grid import OCCUPIED
+from astar_planner.core.grid import FREE, OCCUPIED, UNKNOWN
 from astar_planner.core.grid_search import GridSearch
 from astar_planner.core.margin_exit import Departure, leave_margin
 from astar_planner.core.regions import Regions
@@ -17,6 +17,7 @@ from astar_planner.core.windows import Window
 from astar_planner.core.world import World
 from astar_planner.kernels import cells
 from astar_planner.kernels.compiler import Array
+from astar_planner.settings import Settings
 
 FIRST_REACH = 64
 LONGEST_DETOUR = 3.0  # so that a robot that has only grazed a zone is never sent across it
@@ -53,12 +54,8 @@ def _shortest(
 def _way_within(
     world: World, window: Window, start: Point, region: int, deadline: Deadline
 ) -> Array | None:
-    assert world.layers.zones is not None
-    zones, point = world.layers.zones[window.cells], (start[0] - window.left, start[1] - window.top)
-    zone_numbers = Regions(np.pad(~zones, 1, constant_values=True).view(np.uint8), 1).image()
-    occupancy = world.layers.walls(window)
-    occupancy[zones & (zone_numbers != zone_numbers[cell_of(point)])] = OCCUPIED
-    settings = replace(world.settings, cost_travel_multiplier=0.0)
+    point = start[0] - window.left, start[1] - window.top
+    occupancy, settings = _as_seen_from(point, world, window)
     costmap = Costmap(occupancy, world.grid.resolution, settings)
 
     tolerance = settings.start_tolerance / world.grid.resolution
@@ -80,6 +77,25 @@ def _way_within(
     if settings.is_any_angle:
         corners = straightened(costmap.lenient_terrain, corners, deadline)
     return np.vstack([point, corners]) + np.array([window.left, window.top])
+
+
+def _as_seen_from(point: Point, world: World, window: Window) -> tuple[Array, Settings]:
+    """A window without the zone that the point is in, or without the margins that it is in."""
+    assert world.layers.zones is not None
+    zones, occupancy = world.layers.zones[window.cells], world.layers.walls(window)
+    numbers = Regions(np.pad(~zones, 1, constant_values=True).view(np.uint8), 1).image()
+    settings = replace(world.settings, cost_travel_multiplier=0.0)
+    if own := numbers[cell_of(point)]:
+        occupancy[zones & (numbers != own)] = OCCUPIED
+        return occupancy, settings
+    near = Window.around(np.array([point]), world.costmap.terrain.radius, zones.shape)
+    beside = np.isin(numbers, numbers[near.cells])
+    if settings.allow_unknown:
+        occupancy[occupancy == UNKNOWN] = FREE
+    occupancy[zones & ~beside] = OCCUPIED
+    # Unknown cells are forbidden but not inflated, which is what those zones are to be.
+    occupancy[zones & beside & (occupancy < world.costmap.model.threshold)] = UNKNOWN
+    return occupancy, replace(settings, allow_unknown=False)
 
 
 def _length(corners: Array) -> float:

@@ -103,6 +103,9 @@ class Inputs:
         # Under use_sim_time with no /clock, a goal must still time out.
         return self._time.advance(self.frames.now() or time.monotonic())
 
+    def scan_silence(self) -> str:
+        return self._scans.silence(self.now())
+
     def catch_up(self) -> None:
         statics = self._statics()
         if statics != self._applied:
@@ -113,6 +116,8 @@ class Inputs:
             except ValueError as error:
                 self._applied = statics
                 self._on_fault(f"Ignoring the map: {error}")
+                if self._planner is None:
+                    self._lack = f"the map on {self._map.topic} is unusable: {error}"
             else:
                 self._applied = statics
         self._absorb_scans()
@@ -133,8 +138,7 @@ class Inputs:
             return True
         if statics._replace(map=applied.map) != applied:
             return True
-        poses = path.poses[max(first, path.clear_from) :]
-        return not is_clear_on(statics.map.grid, self._marks.points, self.settings, poses)
+        return not is_clear_on(statics.map.grid, self._marks.points, self.settings, path, first)
 
     def _statics(self) -> Statics:
         return Statics(self._configuration, self._map.latest, self._keepout.latest)

@@ -18,6 +18,7 @@ from astar_planner.ros.robot_pose import RobotPose
 
 QUEUE_LENGTH = 20
 POSE_WAIT = 0.5  # seconds that a scan waits for the pose at its stamp
+LONGEST_SILENCE = 5.0  # seconds
 
 
 class ScanListener:
@@ -34,6 +35,7 @@ class ScanListener:
         self._subscription = None
         self._arrived: deque[LaserScan] = deque(maxlen=QUEUE_LENGTH)
         self._waiting: list[LaserScan] = []
+        self._silent_since: float | None = None
 
     def enable(self, wanted: bool) -> None:
         if wanted and self._subscription is None:
@@ -59,7 +61,17 @@ class ScanListener:
                 else:
                     self._on_fault(f"Ignoring scans: {error}")
 
+    def silence(self, now: float) -> str:
+        """A warning if scans are wanted and none come."""
+        subscription, since = self._subscription, self._silent_since
+        if subscription is None or since is None:
+            self._silent_since = now
+        elif now - since > LONGEST_SILENCE:
+            return f"no scans on {subscription.topic_name}, so obstacles go unseen: check the lidar"
+        return ""
+
     def _receive(self, message: LaserScan) -> None:
+        self._silent_since = None
         self._arrived.append(message)
         self._on_scan()
 

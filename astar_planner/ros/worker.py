@@ -138,6 +138,8 @@ class Worker:
         except NoMapError as error:
             self.diagnostics.lack = str(error)
             return
-        self.diagnostics.lack, self.diagnostics.has_tables = "", planner.is_prepared
+        if (silence := self.inputs.scan_silence()) and silence != self.diagnostics.lack:
+            self._node.get_logger().warning(silence)
+        self.diagnostics.lack, self.diagnostics.has_tables = silence, planner.is_prepared
         self._tables.tend(planner)
         self._displays.refresh(planner, self.inputs.frame)

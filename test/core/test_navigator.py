@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from astar_planner import GridMap, Planner, Settings
+from astar_planner import GridMap, Planner, RouteGraph, Settings
 from astar_planner.core.navigator import Navigator, State
 from astar_planner.core.route_keeping import RouteKeeper
 from astar_planner.core.scan_marks import Scan, ScanMarks
@@ -105,6 +105,25 @@ def test_straying_and_new_settings_replan():
     assert tuple(robot.step().poses[0, :2]) == (1, 3)
     robot.world.update_settings(Settings(path_spacing=0.2))
     assert steps(robot.step().poses).max() > 0.15
+
+
+def test_a_small_jump_replans_only_if_the_way_back_is_not_clear():
+    robot = Robot(room((2.5, 0, 2.55, 0.65), (2.5, 1.35, 2.55, 4)))
+    first, robot.pose = robot.navigator.path, (1.2, 1.4, 0)
+    assert robot.step() is first
+    robot.pose = (2.25, 1.45, 0)  # beside the door's jamb
+    assert tuple(robot.step().poses[0, :2]) == (2.25, 1.45)
+
+
+@pytest.mark.compiled
+def test_the_robot_returns_to_a_lane_that_reopens():
+    corners = {0: (1, 1), 1: (1, 3), 2: (5, 3), 3: (5, 1)}
+    robot = Robot(room())
+    robot.world.update_route_graph(RouteGraph([(0, 1), (1, 2), (2, 3)], corners))
+    robot.world.update_obstacles([(3, 3)])
+    assert robot.step().length < 4.1
+    robot.world.update_obstacles([])
+    assert robot.step().length > 7
 
 
 def test_sparse_poses_are_not_mistaken_for_straying():

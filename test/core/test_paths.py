@@ -235,7 +235,9 @@ def test_a_moved_via_point_is_reported():
 
 
 def test_a_failure_says_which_leg():
-    with pytest.raises(ap.GoalBlockedError, match="leg 2 of 3, from via point 1 to via point 2"):
+    with pytest.raises(
+        ap.GoalBlockedError, match="2 of 3, from via point 1 to via point 2: the via"
+    ):
         Planner(WALL).plan((1, 2), (5, 3), via=[(2, 2), (3, 0.2)])
 
 
@@ -251,6 +253,18 @@ def test_a_failure_says_which_leg():
 def test_a_failure_explains_itself(door, explanation):
     planner = Planner(room((2.9, 0, 3.1, 4), door), Settings(robot_radius=0.3))
     with pytest.raises(ap.NoPathError, match=explanation):
+        planner.plan((1, 2), (5, 2))
+
+
+def test_a_zone_is_never_called_a_wall():
+    planner = Planner(room((4, 0, 4.2, 4, -1)), keepout=room((2, 0, 2.2, 4)))
+    with pytest.raises(ap.NoPathError, match="only through unknown"):
+        planner.plan((1, 2), (5, 2))
+
+
+def test_a_costmaps_own_margin_is_not_blamed_on_the_radius():
+    planner = Planner(room((3, 0, 3.2, 4, 99)), Settings(map_is_costmap=True))
+    with pytest.raises(ap.NoPathError, match="costmap's own margin"):
         planner.plan((1, 2), (5, 2))
 
 

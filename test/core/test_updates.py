@@ -110,8 +110,16 @@ def test_a_refused_update_leaves_the_planner_as_it_was():
     ],
 )
 def test_a_path_can_be_checked_against_a_map_before_inflating_it(box, marks, is_clear):
-    poses = Planner(room()).plan((1, 1), (5, 1)).poses
-    assert is_clear_on(room(box), np.reshape(marks, (-1, 2)), Settings(), poses) == is_clear
+    path = Planner(room()).plan((1, 1), (5, 1))
+    assert is_clear_on(room(box), np.reshape(marks, (-1, 2)), Settings(), path, 0) == is_clear
+
+
+@pytest.mark.parametrize("y", [1, 1.2, 1.23])
+def test_a_via_point_on_the_edge_of_unknown_space_passes_the_recheck(y):
+    grid = room((0, 0, 1, 4, -1))
+    path = Planner(grid).plan((2, 2), (2, 0.5), via=[(1, y)])
+    assert np.isfinite(Planner(grid).remaining_cost(path))
+    assert is_clear_on(grid, np.empty((0, 2)), Settings(), path, 0)
 
 
 def test_a_map_that_keeps_changing_gets_no_more_builds():
@@ -158,6 +166,25 @@ class TestKeepout:
         assert np.isfinite(planner.remaining_cost(path))
         planner.update_obstacles([path.poses[path.clear_from // 2, :2]])
         assert planner.remaining_cost(path) == np.inf
+
+    def test_a_tight_start_does_not_excuse_the_rest_of_the_way_out(self):
+        walls = room((0, 0, 6, 0.05))
+        planner = Planner(walls, keepout=room((0, 0, 5, 4)))
+        path = planner.plan((1, 0.13), (5.7, 2))
+        assert np.isfinite(planner.remaining_cost(path))
+        assert is_clear_on(walls, np.empty((0, 2)), Settings(), path, 0)
+        beside = path.poses[[60], :2] + (0, 0.16)
+        planner.update_obstacles(beside)
+        assert planner.remaining_cost(path) == np.inf
+        assert not is_clear_on(walls, beside, Settings(), path, 0)
+
+    @pytest.mark.parametrize("allow_unknown", [False, True])
+    def test_a_robot_between_a_wall_and_a_zone_leaves_along_it(self, allow_unknown):
+        walls, mask = room((0, 0, 6, 0.05)), room((0, 0.35, 5, 4))
+        planner = Planner(walls, Settings(allow_unknown=allow_unknown), keepout=mask)
+        path = planner.plan((2, 0.34), (5.7, 2))
+        assert oracles.least_clearance(walls, path.poses) >= 0.22
+        assert oracles.least_clearance(mask, path.poses) > 0
 
     def test_a_robot_that_grazed_a_zone_is_not_sent_across_it(self):
         with pytest.raises(ap.NoPathError, match="keepout"):

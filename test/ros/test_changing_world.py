@@ -72,6 +72,22 @@ def test_a_box_appears_in_scans_and_leaves_again(probe):
         planner.plan_to(5, 2)
 
 
+def test_a_silent_lidar_shows_in_diagnostics(probe):
+    planner = PlannerClient(probe, room(), use_scan=True)
+    probe.wait_for(lambda: "no scans on" in planner.status["message"])
+    scans = probe.connected(LaserScan, "scan", qos_profile_sensor_data)
+    probe.create_timer(0.1, lambda: scans.publish(scan_of_a_box(planner.header(), 1e9)))
+    planner.wait_for_map()
+    assert planner.process.output.count("no scans on") == 1
+
+
+def test_a_first_map_that_the_settings_rule_out_is_not_called_missing(probe):
+    planner = PlannerClient(probe, room(), inflation_radius=90)
+    probe.wait_for(lambda: "is unusable: inflation_radius" in planner.status["message"])
+    planner.set(inflation_radius=0.7)
+    assert len(planner.plan_to(5, 1))
+
+
 def test_a_long_request_does_not_stop_a_robot_whose_path_is_clear(probe):
     slow = {"heuristic": "none", "robot_radius": 0, "path_spacing": 100, "max_planning_time": 600}
     slow["pose_timeout"] = 60  # the probe sends no odometry while it decodes the long reply
