@@ -18,7 +18,7 @@ from astar_planner.kernels.grid_space import GridSpace, trace_back
 from astar_planner.kernels.jumps import LONGEST_JUMP, measure_all
 from astar_planner.settings import Settings
 
-BUCKETS_PER_CELL = 16
+BUCKETS_PER_CELL = 64
 
 
 class Found(NamedTuple):

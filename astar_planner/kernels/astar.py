@@ -54,12 +54,12 @@ def advance(
     Returns the status and the number of nodes expanded.
     """
     nodes, successors, open_list = work
-    if len(starts):
-        clear(open_list)
-    for start in starts:
-        record = nodes[start]
+    for index in range(len(starts)):
+        record, h = nodes[starts[index]], estimate(space, starts[index], goal)
         record["g"], record["move"], record["stamp"] = 0.0, NO_MOVE, stamp
-        push(open_list, start, 0.0, 0.0)
+        if index == 0:
+            clear(open_list, h)
+        push(open_list, starts[index], 0.0, h)
 
     expanded = 0
     while size(open_list) > 0:

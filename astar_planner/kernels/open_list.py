@@ -49,11 +49,13 @@ def waiting_entries(open_list: OpenList) -> Array:
 
 
 @inline
-def clear(open_list: OpenList) -> None:
+def clear(open_list: OpenList, first_f: float) -> None:
+    """The ring begins at `first_f`, so that no search walks up to it through empty buckets."""
     for bucket in range(RING_SIZE):
         open_list.ring[bucket] = NONE
     counters = open_list.counters[0]
-    counters["size"] = counters["heap_size"] = counters["bucket"] = counters["ever_used"] = 0
+    counters["size"] = counters["heap_size"] = counters["ever_used"] = 0
+    counters["bucket"] = int(first_f * open_list.buckets_per_cost)
     counters["first_free"] = NONE
 
 
