@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from astar_planner.core import shaping
 from astar_planner.core.cost_model import COSTMAP_INSCRIBED, obstacle_threshold
 from astar_planner.core.costmap import NOT_TOUCHING
 from astar_planner.core.geometry import Point
@@ -15,10 +14,10 @@ from astar_planner.core.windows import Window
 from astar_planner.core.world import World
 from astar_planner.kernels.compiler import Array
 from astar_planner.kernels.distance import polyline_clearance
-from astar_planner.kernels.sight import Terrain, polyline_cost, segment_cost
-from astar_planner.kernels.spacing import to_poses
+from astar_planner.kernels.sight import Terrain, polyline_cost
 from astar_planner.settings import Settings
 
+NUDGE = 1e-6  # cells
 REJOIN_DISTANCE = 0.5  # metres along a path within which a robot beside it gets back on
 
 
@@ -70,39 +69,20 @@ def is_clear_on(
 
 def can_get_back(world: World, path: Path, robot: Point, nearest: int) -> bool:
     """Whether a robot beside pose `nearest` is clear of obstacles as it steers back to the path."""
-    ahead = nearest + math.ceil(REJOIN_DISTANCE / world.settings.path_spacing)
-    targets = grid_points(world, path.poses[[nearest, min(ahead, len(path.poses) - 1)]])
+    targets = grid_points(world, path.poses[[nearest, rejoining_pose(world, path, nearest)]])
     line = np.array([targets[0], world.grid.to_grid(*robot), targets[1]])
     return polyline_cost(_rules_for_recheck(world), line) < math.inf
 
 
-def rejoined(world: World, path: Path, start: Point, nearest: int, stops: int) -> Path | None:
-    """The rest of a path from a `start` near pose `nearest`, with its last `stops` via points."""
-    via = path.via_indices[len(path.via_indices) - stops :]
-    settings, resolution = world.settings, world.grid.resolution
-    ahead = nearest + math.ceil(REJOIN_DISTANCE / settings.path_spacing)
-    merge = min(ahead, *via[:1], len(path.poses) - 1)
-    points = grid_points(world, path.poses[merge:])
-    here, terrain = world.grid.to_grid(*start), world.costmap.lenient_terrain
-    if (
-        merge < nearest
-        or not settings.is_any_angle
-        or segment_cost(terrain, here, tuple(points[0])) == math.inf
-    ):
-        return None
-    link = shaping.without_straight_points(np.array([here, points[0]]))
-    link = shaping.evenly_spaced(terrain, link, settings.path_spacing / resolution, may_cut=False)
-    points = np.concatenate([link[:-1], points])
-    poses = np.empty((len(points), 3))
-    length = to_poses(points, world.grid.origin, resolution, poses)
-    poses[0, :2], poses[-1] = start, path.poses[-1]
-    shift = len(link) - 1 - merge
-    offsets = path.via_offsets[len(path.via_offsets) - stops :]
-    return Path(poses, length, path.goal_offset, tuple(index + shift for index in via), offsets)
+def rejoining_pose(world: World, path: Path, nearest: int) -> int:
+    """Where a robot beside pose `nearest` would be back on the path."""
+    ahead = math.ceil(REJOIN_DISTANCE / world.settings.path_spacing)
+    return min(nearest + ahead, len(path.poses) - 1)
 
 
 def _split(grid: GridMap, path: Path, first: int) -> tuple[Array, Array]:
     """From pose `first` on, in grid coordinates: what is left of the way out, and the rest."""
+    first = min(first, max(len(path.poses) - 2, 0))  # a lone pose could not be nudged
     points = np.column_stack(grid.to_grid(path.poses[first:, 0], path.poses[first:, 1]))
     skipped = max(path.clear_from, first)
     rest = points[skipped - first :].copy()
@@ -110,7 +90,7 @@ def _split(grid: GridMap, path: Path, first: int) -> tuple[Array, Array]:
         via = (index - skipped for index in path.via_indices if index > skipped)
         for stop in (0, *via, len(rest) - 1):
             inwards = rest[stop - 1 if stop else 1] - rest[stop]
-            rest[stop] += inwards * (1e-6 / math.hypot(*inwards))
+            rest[stop] += inwards * (NUDGE / max(math.hypot(*inwards), NUDGE))
     return points[: skipped - first + 1], rest
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from enum import Enum
+from functools import partial
 from typing import Protocol
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from astar_planner.core.geometry import Pose, wrap_angle
 from astar_planner.core.path import Path
 from astar_planner.core.planner import Planner
-from astar_planner.core.route_keeping import is_clearly_better, progress, rules_of
+from astar_planner.core.route_keeping import Rules, is_clearly_better, progress
 from astar_planner.errors import (
     NoMapError,
     NoPathError,
@@ -58,7 +59,7 @@ class Navigator:
     def __init__(self, situation: Situation) -> None:
         self._situation = situation
         self.progress = self._looked_at = 0
-        self._rules: object = None
+        self._rules: Rules | None = None
         self.finish(State.IDLE)
 
     @property
@@ -78,10 +79,11 @@ class Navigator:
         self._goal: Pose | None = None
         self._tried: object = None
 
-    def change_frame(self, now: float) -> None:
+    def change_frame(self, into_new_frame: Callable[[Pose], Pose], now: float) -> None:
         """The map is in another frame now, so the goal and path mean nothing as they stand."""
         if self.is_active:
-            self.set_goal(self._locate_goal, now)
+            goal = self._goal
+            self.set_goal(partial(into_new_frame, goal) if goal else self._locate_goal, now)
 
     def step(self, now: float, settings: ReplanSettings) -> None:
         if not self.is_active:
@@ -137,7 +139,8 @@ class Navigator:
         has_strayed = gap > settings.stray_distance or (
             gap > TRACKING_ERROR and not planner.can_get_back(path, robot[:2], self.progress)
         )
-        must_replan = has_strayed or self._rules != rules_of(planner)
+        rules_hold = self._rules and self._rules.still_hold(planner, path, self.progress)
+        must_replan = has_strayed or not rules_hold
         if not must_replan and planner.revision == self._looked_at:
             return
         if must_replan or planner.remaining_cost(path, self.progress) == math.inf:
@@ -163,7 +166,7 @@ class Navigator:
     def _follow(self, planner: Planner, path: Path) -> None:
         self.state, self.path, self.problem = State.FOLLOWING, path, ""
         self.progress, self._tried = 0, None
-        self._rules, self._looked_at = rules_of(planner), planner.revision
+        self._rules, self._looked_at = Rules(planner), planner.revision
 
 
 def _has_arrived(robot: Pose, path: Path, settings: ReplanSettings) -> bool:

@@ -22,6 +22,7 @@ from astar_planner.core.lanes import Lanes
 from astar_planner.core.layers import NO_POINTS
 from astar_planner.core.overview import costmap_values, reachable_cells
 from astar_planner.core.path import Path
+from astar_planner.core.rejoining import rejoined
 from astar_planner.core.route_graph import RouteGraph
 from astar_planner.core.trip import Trip
 from astar_planner.core.windows import Window
@@ -257,9 +258,9 @@ class Planner:
             return 1 + share * (self.settings.off_lane_weight - 1)
 
     def rejoin(self, path: Path, start: Point, nearest: int, via_left: int) -> Path | None:
-        """The rest of a path for a robot near pose `nearest`, if a straight line leads onto it."""
+        """The rest of a path for a robot near pose `nearest`, if it can get back onto it."""
         with self._lock:
-            return inspection.rejoined(self._world, path, start, nearest, via_left)
+            return rejoined(self._world, path, start, nearest, via_left)
 
     def _replace(self, world: World) -> None:
         self._world = world

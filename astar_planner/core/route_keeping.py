@@ -41,9 +41,20 @@ def is_clearly_better(planner: Planner, new: Path, old: Path, first: int, gain: 
     return new_cost < old_cost - max(gain * old_cost, LEAST_GAIN)
 
 
-def rules_of(planner: Planner) -> object:
-    """If this changes, a route must be planned afresh even though it may still be clear."""
-    return id(planner), planner.settings, planner.route_graph, planner.keepout
+class Rules:
+    """What a route was planned under. If that changes, it is planned afresh even if it is clear."""
+
+    def __init__(self, planner: Planner) -> None:
+        self._basis, self._keepout = self._basis_of(planner), planner.keepout
+
+    def still_hold(self, planner: Planner, path: Path, first: int) -> bool:
+        # Zones are checked like walls, except on a way out, which may lead through one.
+        are_zones_covered = first >= path.clear_from or planner.keepout is self._keepout
+        return are_zones_covered and self._basis == self._basis_of(planner)
+
+    @staticmethod
+    def _basis_of(planner: Planner) -> object:
+        return id(planner), planner.settings, planner.route_graph
 
 
 class RouteKeeper:
@@ -52,7 +63,7 @@ class RouteKeeper:
     def __init__(self) -> None:
         self._stops: Sequence[Pose] = ()
         self._path: Path | None = None
-        self._rules: object = None
+        self._rules: Rules | None = None
 
     def route(
         self,
@@ -63,8 +74,7 @@ class RouteKeeper:
         plan: Callable[[], Path],
     ) -> Path:
         """The rest of the last route if that will do, else what `plan` gives."""
-        rules = rules_of(planner)
-        path = self._rest(planner, start, stops, settings) if rules == self._rules else None
+        path = self._rest(planner, start, stops, settings)
         if path is None or planner.remaining_cost(path) == math.inf:
             path = plan()
         else:
@@ -73,14 +83,16 @@ class RouteKeeper:
                     path = fresh
             except PlanningTimeoutError:
                 pass
-        self._stops, self._path, self._rules = stops, path, rules
+        self._stops, self._path, self._rules = stops, path, Rules(planner)
         return path
 
     def _rest(
         self, planner: Planner, start: Pose, stops: Sequence[Pose], settings: ReplanSettings
     ) -> Path | None:
+        if not (self._path and self._rules and self._rules.still_hold(planner, self._path, 0)):
+            return None
         # The client may have dropped via points that the robot has passed.
-        if self._path is None or self._stops[-len(stops) :] != stops:
+        if self._stops[-len(stops) :] != stops:
             return None
         if start[:2] == tuple(self._path.poses[0, :2]) and len(stops) == len(self._stops):
             return self._path

@@ -107,8 +107,8 @@ class ActiveGoal:
     def _take_news(self) -> None:
         navigator, inputs = self._navigator, self._inputs
         if inputs.frame != self._frame:
-            self._frame = inputs.frame
-            navigator.change_frame(inputs.now())
+            old_frame, self._frame = self._frame, inputs.frame
+            navigator.change_frame(lambda goal: inputs.from_frame(goal, old_frame), inputs.now())
         turn, goal = self._request
         if turn == self._turn:
             return

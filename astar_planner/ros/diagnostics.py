@@ -17,7 +17,7 @@ class Diagnostics:
         self._node, self._log = node, node.get_logger()
         self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self._state, self._problem, self._last_failure = State.IDLE, "", ""
-        self._fault_topic, self._fault_ends = "", 0.0
+        self._fault, self._fault_topic, self._fault_ends = "", "", 0.0
         self.lack = "compiling the kernels, which only the first start does"
         self.planning_time = 0.0
         self.has_tables = False
@@ -25,7 +25,7 @@ class Diagnostics:
     def fault(self, line: str) -> None:
         """Bad input, or a failed request, that leaves the active goal alone."""
         topic = "".join(filter(str.isalpha, line))  # the same, whatever the stamps in it
-        self._last_failure = line
+        self._last_failure = self._fault = line
         if topic != self._fault_topic or time.monotonic() > self._fault_ends:
             self._fault_topic, self._fault_ends = topic, time.monotonic() + FAULT_MEMORY
             self._log.error(line)
@@ -53,7 +53,7 @@ class Diagnostics:
         self.publish()
 
     def publish(self) -> None:
-        recent_fault = self._last_failure if time.monotonic() < self._fault_ends else ""
+        recent_fault = self._fault if time.monotonic() < self._fault_ends else ""
         detail = self._problem or recent_fault or self.lack
         level = DiagnosticStatus.WARN if detail else DiagnosticStatus.OK
         if self._state in (State.BLOCKED, State.FAILED):

@@ -1,6 +1,7 @@
 """Transforms between frames, from tf2_ros. A failed lookup is an error, never a guess."""
 
 import math
+import time
 
 from rclpy.clock import JumpThreshold
 from rclpy.duration import Duration
@@ -18,11 +19,13 @@ except ImportError:
 
 # In float seconds the newest stamp can round into the future, where TF refuses to look.
 STAMP_ROUNDING = 1e-6
+POSTDATING = 2.0  # seconds; localisers stamp their transforms ahead, AMCL by 1 s
+STRAGGLER_WAIT = 0.5  # seconds within which transforms from before a rewind may still arrive
 
 
-def check_fresh(what: str, stamp: float, now: float, max_age: float) -> None:
+def check_fresh(what: str, stamp: float, now: float, max_age: float, ahead: float = 0.0) -> None:
     """Refuse data from too far in the past, or in the future, as a rewound clock leaves it."""
-    if abs(now - stamp) > max_age:
+    if not -max(max_age, ahead) <= now - stamp <= max_age:
         raise TransformError(
             f"{what} is stale: it is stamped {stamp:.2f} s and the time is {now:.2f} s. Check "
             "that it is still published and that use_sim_time is the same on every node"
@@ -34,12 +37,13 @@ class Frames:
 
     def __init__(self, node: Node) -> None:
         self._clock = node.get_clock()
+        self._rewound_at = math.inf
         self._buffer = tf2_ros.Buffer() if tf2_ros else None
         if self._buffer is not None:
             self._listener = tf2_ros.TransformListener(self._buffer, node)
             # TF ignores transforms older than those it holds, so a rewind must empty it.
             rewind = JumpThreshold(min_forward=None, min_backward=Duration(nanoseconds=-1))
-            self._on_rewind = self._clock.create_jump_callback(rewind, post_callback=self._forget)
+            self._on_rewind = self._clock.create_jump_callback(rewind, post_callback=self._rewound)
 
     def now(self) -> float:
         return self._clock.now().nanoseconds * 1e-9
@@ -61,10 +65,15 @@ class Frames:
             found = self._buffer.lookup_transform_core(target, source, Time())
             if at and abs(at - seconds(found.header.stamp)) > STAMP_ROUNDING:
                 found = self._buffer.lookup_transform_core(target, source, Time(seconds=at))
-        except tf2_ros.TransformException as error:
+            if stamp := seconds(found.header.stamp):  # static transforms have none
+                check_fresh(f"the {what}", stamp, self.now(), max_age, POSTDATING)
+        except (tf2_ros.TransformException, TransformError) as error:
+            if time.monotonic() > self._rewound_at + STRAGGLER_WAIT:
+                self._rewound_at = math.inf
+                self._buffer.clear()
+            if isinstance(error, TransformError):
+                raise
             raise TransformError(f"no {what} ({' '.join(str(error).split())})") from None
-        if stamp := seconds(found.header.stamp):  # static transforms have none
-            check_fresh(f"the {what}", stamp, self.now(), max_age)
         shift, turn = found.transform.translation, found.transform.rotation
         return (shift.x, shift.y, yaw_of(turn)), math.hypot(turn.x, turn.y) > math.sqrt(0.5)
 
@@ -74,6 +83,7 @@ class Frames:
             return pose
         return compose(self.lookup(target, source, max_age), pose)
 
-    def _forget(self, _jump: object) -> None:
+    def _rewound(self, _jump: object) -> None:
         assert self._buffer is not None
+        self._rewound_at = time.monotonic()
         self._buffer.clear()

@@ -96,8 +96,10 @@ class Inputs:
 
     def in_map_frame(self, pose: PoseStamped, name: str) -> Pose:
         """By the latest transform, whatever the pose's stamp."""
-        given, timeout = to_pose(pose.pose, name), self.settings.pose_timeout
-        return self.frames.express(given, frame_of(pose.header), self.frame, timeout)
+        return self.from_frame(to_pose(pose.pose, name), frame_of(pose.header))
+
+    def from_frame(self, pose: Pose, frame: str) -> Pose:
+        return self.frames.express(pose, frame, self.frame, self.settings.pose_timeout)
 
     def now(self) -> float:
         # Under use_sim_time with no /clock, a goal must still time out.

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from difflib import get_close_matches
 from typing import Generic, TypeVar
 
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
@@ -34,6 +35,7 @@ class Parameters(Generic[Values]):
                 given[name] = node.declare_parameter(name, default, _describe(option)).value
             except ParameterException:
                 raise ValueError(f"{name} must be {option.expects}") from None
+        _warn_of_typos(node, list(given))
         self.values = settings_class(**given)
         self._on_change = on_change
         node.add_on_set_parameters_callback(self._apply)
@@ -49,6 +51,13 @@ class Parameters(Generic[Values]):
             return Result(successful=False, reason=str(error))
         self.values = values
         return Result(successful=True)
+
+
+def _warn_of_typos(node: Node, names: list[str]) -> None:
+    """Only of near misses, since a file for several nodes holds names that are not ours."""
+    for given in node._parameter_overrides:
+        if not node.has_parameter(given) and (meant := get_close_matches(given, names, 1, 0.85)):
+            node.get_logger().warning(f"Ignoring the parameter {given}: did you mean {meant[0]}?")
 
 
 def _describe(option: Option) -> ParameterDescriptor:

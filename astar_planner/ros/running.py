@@ -33,10 +33,10 @@ def run_node(create_node: Callable[[], Any]) -> int:
     from rclpy.executors import SingleThreadedExecutor
     from rclpy.signals import SignalHandlerOptions
 
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
         node = create_node()
-    except ValueError as error:
+    except (ValueError, RuntimeError) as error:  # rclpy's own, for a malformed parameter file
         rclpy.logging.get_logger("astar_planner").fatal(str(error))
         return 2
     executor = SingleThreadedExecutor()

@@ -126,6 +126,21 @@ def test_the_robot_returns_to_a_lane_that_reopens():
     assert robot.step().length > 7
 
 
+def test_a_new_zone_replans_only_if_it_is_in_the_way():
+    robot = Robot(room())
+    first, robot.pose = robot.navigator.path, (1.5, 1, 0)
+    robot.world.update_keepout(room((2, 3, 3, 4)))
+    assert robot.step() is first
+    robot.world.update_keepout(room((3, 0, 4, 2)))
+    assert robot.step().poses[:, 1].max() > 2.22
+
+
+def test_a_goal_keeps_its_place_when_the_maps_frame_changes():
+    robot = Robot(room())
+    robot.navigator.change_frame(lambda goal: (goal[0], goal[1] + 2, goal[2]), robot.now)
+    assert tuple(robot.step().poses[-1]) == (5, 3, 0)
+
+
 def test_sparse_poses_are_not_mistaken_for_straying():
     robot = Robot(room())
     robot.world.update_settings(Settings(path_spacing=3))
@@ -205,6 +220,24 @@ class TestRouteKeeper:
         assert tuple(kept.poses[0, :2]) == (1, 3.1)
         assert steps(kept.poses).max() <= 0.05
         assert least_clearance(two_doors(), kept.poses) >= 0.22
+
+    @pytest.mark.parametrize(
+        ("settings", "x"), [({"smooth": False}, 1), ({"connectivity": 4}, 1), ({}, 2.72)]
+    )
+    def test_it_keeps_one_on_any_settings_and_from_inside_the_margin(self, settings, x):
+        self.planner.update_settings(Settings(**settings))
+        routes = [self.ask((x, 3 + 0.08 * side, 0)).poses for side in (-1, 1, -1, 1)]
+        assert all(poses[:, 1].min() < 1.5 for poses in routes)
+        assert all(0 < steps(poses).min() <= steps(poses).max() <= 0.05 for poses in routes)
+
+    def test_it_can_be_asked_from_the_end_of_its_last_answer(self):
+        goal = [(2.85, 3.01, 0.5)]
+        end = self.ask((1, 1, 0), goal).poses[-1]
+        assert self.ask(tuple(end), goal).poses.tolist() == [end.tolist()]
+
+    def test_it_does_not_visit_a_via_point_that_was_dropped(self):
+        self.ask((1, 1, 0), [(1.5, 3, 0), (1, 5, 0)])
+        assert self.ask((1, 1, 0), [(1, 5, 0)]).length == pytest.approx(4)
 
     def test_it_drops_a_blocked_or_clearly_worse_route(self):
         goal = [(5, 1, 0)]

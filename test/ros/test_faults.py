@@ -86,3 +86,18 @@ def test_three_planners_start_at_once_on_an_empty_cache(tmp_path):
             probe.wait_for(lambda node=node: "Ready" in node.output, timeout=600)
             planner = PlannerClient(probe, room(), launch=lambda node=node: node)
             assert planner.plan_to(5, 1 + index)[-1, 1] == 1 + index
+
+
+def test_a_malformed_parameter_file_is_refused_without_a_traceback(probe, tmp_path):
+    file = tmp_path / "mine.yaml"
+    file.write_text("astar_planner: {robot_radius: 0.5}")
+    process = probe.start("planner_node", "--params-file", str(file))
+    assert process.popen.wait(60) == 2
+    assert "ros__parameters" in process.output
+    assert "Traceback" not in process.output
+
+
+def test_a_misspelt_parameter_is_pointed_out(probe):
+    planner = PlannerClient(probe, robot_raduis=0.5, controller_frequency=20)
+    assert planner.process.output.count("Ignoring the parameter") == 1
+    assert "robot_raduis: did you mean robot_radius?" in planner.process.output

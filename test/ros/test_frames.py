@@ -107,3 +107,18 @@ def test_a_rewound_clock_forgets_moving_frames_and_keeps_fixed_ones(world):
     world.set_time(5 * SECOND)
     world.place("map", "base_link", 3.0, stamp=5 * SECOND)
     assert world.frames.lookup("map", "lidar", MAX_AGE) == (3.25, 0.0, 0.0)
+
+
+def test_a_straggler_from_before_a_rewind_is_forgotten_too(world, probe):
+    world.set_time(5 * SECOND)
+    world.place("map", "base_link", 1.0, stamp=EPOCH)
+    probe.idle(0.6)
+    with pytest.raises(TransformError, match="stale"):
+        world.frames.lookup("map", "base_link", MAX_AGE)
+    world.place("map", "base_link", 3.0, stamp=5 * SECOND)
+    assert world.frames.lookup("map", "base_link", MAX_AGE) == (3.0, 0.0, 0.0)
+
+
+def test_a_localisers_postdated_transform_is_fresh(world):
+    world.place("map", "odom", 1.0, stamp=EPOCH + SECOND)
+    assert world.frames.lookup("map", "odom", max_age=0.5) == (1.0, 0.0, 0.0)

@@ -1,0 +1,37 @@
+"""The rest of an earlier path, for a robot that has moved on beside it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from astar_planner.core.deadline import Deadline
+from astar_planner.core.geometry import Point
+from astar_planner.core.inspection import rejoining_pose
+from astar_planner.core.path import Path
+from astar_planner.core.trip import Trip
+from astar_planner.core.world import World
+from astar_planner.errors import PlanningError
+
+
+def rejoined(world: World, path: Path, start: Point, nearest: int, via_left: int) -> Path | None:
+    """From a `start` near pose `nearest`, with the last `via_left` via points. None if it can't."""
+    dropped = len(path.via_indices) - via_left
+    via = path.via_indices[dropped:]
+    merge = min((max(rejoining_pose(world, path, nearest), path.clear_from), *via[:1]))
+    if merge < nearest or any(index > nearest for index in path.via_indices[:dropped]):
+        return None  # it would skip a via point, or visit one that is no longer wanted
+    trip = Trip(world, None, 0.0, Deadline(world.settings.max_planning_time), None)
+    try:
+        link = trip.plan(start, [tuple(path.poses[merge].tolist())])
+    except PlanningError:
+        return None
+    poses = np.concatenate([link.poses[:-1], path.poses[merge:]])
+    shift = len(link.poses) - 1 - merge
+    return replace(
+        link,
+        poses=poses,
+        length=float(np.hypot(*np.diff(poses[:, :2], axis=0).T).sum()),
+        goal_offset=path.goal_offset,
+        via_indices=tuple(index + shift for index in via),
+        via_offsets=path.via_offsets[dropped:],
+    )
