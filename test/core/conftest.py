@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numba
 import pytest
 
@@ -11,7 +13,7 @@ def _less_work_without_the_jit(request, monkeypatch):
     """As plain Python, for coverage, the kernels are about a thousand times slower."""
     if numba.config.DISABLE_JIT:
         monkeypatch.setattr(landmarks, "LANDMARK_COUNTS", (2,))
-        monkeypatch.setattr(deadline, "_working_time", lambda: 0.0)
+        monkeypatch.setattr(deadline, "time", SimpleNamespace(monotonic=lambda: 0.0))
         parameters = getattr(request.node, "callspec", None)
         if parameters and parameters.params.get("seed", 1) not in SEEDS_WITHOUT_JIT:
             pytest.skip("a few seeds are enough for coverage")
