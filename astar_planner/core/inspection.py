@@ -10,6 +10,7 @@ from astar_planner.core.geometry import Point
 from astar_planner.core.grid import UNKNOWN, GridMap
 from astar_planner.core.layers import Layers
 from astar_planner.core.path import Path
+from astar_planner.core.shaping import length_of
 from astar_planner.core.windows import Window
 from astar_planner.core.world import World
 from astar_planner.kernels.compiler import Array
@@ -21,8 +22,8 @@ NUDGE = 1e-6  # cells
 REJOIN_DISTANCE = 0.5  # metres along a path within which a robot beside it gets back on
 
 
-def grid_points(world: World, poses: Array) -> Array:
-    return np.column_stack(world.grid.to_grid(poses[:, 0], poses[:, 1]))
+def grid_points(grid: GridMap, poses: Array) -> Array:
+    return np.column_stack(grid.to_grid(poses[:, 0], poses[:, 1]))
 
 
 def wall_clearance(world: World, points: Array, limit: float) -> float:
@@ -43,7 +44,7 @@ def remaining_cost(world: World, path: Path, first: int) -> float:
     if len(way_out) > 1:
         if not _way_out_holds(world.layers, world.settings, path, way_out):
             return math.inf
-        cost += np.hypot(*np.diff(way_out, axis=0).T).sum()
+        cost += length_of(way_out)
     return cost * world.grid.resolution
 
 
@@ -69,7 +70,7 @@ def is_clear_on(
 
 def can_get_back(world: World, path: Path, robot: Point, nearest: int) -> bool:
     """Whether a robot beside pose `nearest` is clear of obstacles as it steers back to the path."""
-    targets = grid_points(world, path.poses[[nearest, rejoining_pose(world, path, nearest)]])
+    targets = grid_points(world.grid, path.poses[[nearest, rejoining_pose(world, path, nearest)]])
     line = np.array([targets[0], world.grid.to_grid(*robot), targets[1]])
     return polyline_cost(_rules_for_recheck(world), line) < math.inf
 
@@ -83,7 +84,7 @@ def rejoining_pose(world: World, path: Path, nearest: int) -> int:
 def _split(grid: GridMap, path: Path, first: int) -> tuple[Array, Array]:
     """From pose `first` on, in grid coordinates: what is left of the way out, and the rest."""
     first = min(first, max(len(path.poses) - 2, 0))  # a lone pose could not be nudged
-    points = np.column_stack(grid.to_grid(path.poses[first:, 0], path.poses[first:, 1]))
+    points = grid_points(grid, path.poses[first:])
     skipped = max(path.clear_from, first)
     rest = points[skipped - first :].copy()
     if len(rest) > 1:  # a stop on the edge of a blocked cell may have been rounded into it

@@ -51,7 +51,7 @@ class Lanes:
         self, world: World, start: Endpoint, goal: Endpoint, deadline: Deadline
     ) -> tuple[Endpoint, Array, Endpoint] | None:
         """Where to join, the stations in grid coordinates, and where to leave, if lanes pay."""
-        points = grid_points(world, self._stations)
+        points = grid_points(world.grid, self._stations)
         joins, leaves = (_Access(world, self._stations, end, deadline) for end in (start, goal))
         weight = world.settings.off_lane_weight
         direct, knows_direct = math.dist(start.cell, goal.cell) * world.grid.resolution, False

@@ -237,7 +237,7 @@ class Planner:
         """The least distance from the path to a wall or live obstacle; inf past 200 cells."""
         with self._lock:
             limit = FARTHEST_CLEARANCE * self.grid.resolution
-            points = inspection.grid_points(self._world, path.poses)
+            points = inspection.grid_points(self.grid, path.poses)
             room = inspection.wall_clearance(self._world, points, limit)
         return room if room < limit * (1 - 1e-9) else math.inf
 

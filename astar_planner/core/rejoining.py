@@ -8,6 +8,7 @@ from astar_planner.core.deadline import Deadline
 from astar_planner.core.geometry import Point
 from astar_planner.core.inspection import rejoining_pose
 from astar_planner.core.path import Path
+from astar_planner.core.shaping import length_of
 from astar_planner.core.trip import Trip
 from astar_planner.core.world import World
 from astar_planner.errors import PlanningError
@@ -30,7 +31,7 @@ def rejoined(world: World, path: Path, start: Point, nearest: int, via_left: int
     return replace(
         link,
         poses=poses,
-        length=float(np.hypot(*np.diff(poses[:, :2], axis=0).T).sum()),
+        length=length_of(poses),
         goal_offset=path.goal_offset,
         via_indices=tuple(index + shift for index in via),
         via_offsets=path.via_offsets[dropped:],

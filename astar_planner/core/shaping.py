@@ -28,8 +28,12 @@ def without_straight_points(points: Array) -> Array:
     return points[: keep_turns(points)]
 
 
+def length_of(points: Array) -> float:
+    return measure_along(points, np.empty(len(points)))
+
+
 def straightened(terrain: Terrain, corners: Array, deadline: Deadline) -> Array:
-    length = measure_along(corners, np.empty(len(corners)))
+    length = length_of(corners)
     for _ in ("from the goal", "from the start"):
         deadline.check()
         most = int(length / SAMPLE_SPACING) + len(corners) + 1

@@ -12,7 +12,7 @@ from astar_planner.core.grid import FREE, OCCUPIED, UNKNOWN
 from astar_planner.core.grid_search import GridSearch
 from astar_planner.core.margin_exit import Departure, leave_margin
 from astar_planner.core.regions import Regions
-from astar_planner.core.shaping import corners_of, straightened
+from astar_planner.core.shaping import corners_of, length_of, straightened
 from astar_planner.core.windows import Window
 from astar_planner.core.world import World
 from astar_planner.kernels import cells
@@ -28,7 +28,7 @@ def leave_zone(world: World, point: Point, towards: int, deadline: Deadline) -> 
     nearest = _shortest(world, point, ANY_REGION, np.inf, deadline)
     if nearest is None or towards in (ANY_REGION, nearest.end.region):
         return nearest
-    longest = LONGEST_DETOUR * _length(nearest.corners)
+    longest = LONGEST_DETOUR * length_of(nearest.corners)
     return _shortest(world, point, towards, longest, deadline) or nearest
 
 
@@ -43,7 +43,7 @@ def _shortest(
         if window == Window.whole(costmap.shape):
             reach = longest
         way = _way_within(world, window, point, region, deadline)
-        if way is not None and _length(way) <= reach:
+        if way is not None and length_of(way) <= reach:
             cell = cell_of(way[-1])
             return Departure(way, Endpoint(centre(cell), cell, costmap.region_at(cell)))
         if reach >= longest:
@@ -96,7 +96,3 @@ def _as_seen_from(point: Point, world: World, window: Window) -> tuple[Array, Se
     # Unknown cells are forbidden but not inflated, which is what those zones are to be.
     occupancy[zones & beside & (occupancy < world.costmap.model.threshold)] = UNKNOWN
     return occupancy, replace(settings, allow_unknown=False)
-
-
-def _length(corners: Array) -> float:
-    return np.hypot(*np.diff(corners, axis=0).T).sum()

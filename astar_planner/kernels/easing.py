@@ -10,7 +10,7 @@ from astar_planner.kernels.sight import Terrain, line_cost
 
 KINK_SLOPE = math.tan(math.radians(18))
 MOST_SWEEPS = 40
-MOST_MOVES = 50_000  # about ten milliseconds: a maze of one-cell passages is all kinks
+MOST_MOVES = 50_000  # bounds the time, since a maze of one-cell passages is all kinks
 
 
 @kernel

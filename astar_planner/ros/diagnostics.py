@@ -17,17 +17,17 @@ class Diagnostics:
         self._node, self._log = node, node.get_logger()
         self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self._state, self._problem, self._last_failure = State.IDLE, "", ""
-        self._fault, self._fault_topic, self._fault_ends = "", "", 0.0
+        self._fault, self._fault_ends = "", 0.0
         self.lack = "compiling the kernels, which only the first start does"
         self.planning_time = 0.0
         self.has_tables = False
 
     def fault(self, line: str) -> None:
         """Bad input, or a failed request, that leaves the active goal alone."""
-        topic = "".join(filter(str.isalpha, line))  # the same, whatever the stamps in it
+        is_new = _wording(line) != _wording(self._fault)
         self._last_failure = self._fault = line
-        if topic != self._fault_topic or time.monotonic() > self._fault_ends:
-            self._fault_topic, self._fault_ends = topic, time.monotonic() + FAULT_MEMORY
+        if is_new or time.monotonic() > self._fault_ends:
+            self._fault_ends = time.monotonic() + FAULT_MEMORY
             self._log.error(line)
             self.publish()
 
@@ -74,3 +74,8 @@ class Diagnostics:
         message = DiagnosticArray(status=[status])
         message.header.stamp = self._node.get_clock().now().to_msg()
         self._publisher.publish(message)
+
+
+def _wording(line: str) -> str:
+    """The same for one fault, whatever the stamps in it."""
+    return "".join(filter(str.isalpha, line))

@@ -3,6 +3,7 @@
 import math
 import time
 
+from geometry_msgs.msg import TransformStamped
 from rclpy.clock import JumpThreshold
 from rclpy.duration import Duration
 from rclpy.node import Node
@@ -58,22 +59,12 @@ class Frames:
         """As `lookup`, and whether `source` is upside down, as some lidars are mounted."""
         if source == target:
             return IDENTITY, False
-        what = f"transform from '{source}' to '{target}'"
-        if self._buffer is None:
-            raise TransformError(f"no {what}, because tf2_ros is not installed")
         try:
-            found = self._buffer.lookup_transform_core(target, source, Time())
-            if at and abs(at - seconds(found.header.stamp)) > STAMP_ROUNDING:
-                found = self._buffer.lookup_transform_core(target, source, Time(seconds=at))
-            if stamp := seconds(found.header.stamp):  # static transforms have none
-                check_fresh(f"the {what}", stamp, self.now(), max_age, POSTDATING)
-        except (tf2_ros.TransformException, TransformError) as error:
+            found = self._fresh_transform(target, source, max_age, at)
+        except TransformError:
             if time.monotonic() > self._rewound_at + STRAGGLER_WAIT:
-                self._rewound_at = math.inf
-                self._buffer.clear()
-            if isinstance(error, TransformError):
-                raise
-            raise TransformError(f"no {what} ({' '.join(str(error).split())})") from None
+                self._forget(rewound_at=math.inf)
+            raise
         shift, turn = found.transform.translation, found.transform.rotation
         return (shift.x, shift.y, yaw_of(turn)), math.hypot(turn.x, turn.y) > math.sqrt(0.5)
 
@@ -83,7 +74,26 @@ class Frames:
             return pose
         return compose(self.lookup(target, source, max_age), pose)
 
+    def _fresh_transform(
+        self, target: str, source: str, max_age: float, at: float
+    ) -> TransformStamped:
+        what = f"transform from '{source}' to '{target}'"
+        if self._buffer is None:
+            raise TransformError(f"no {what}, because tf2_ros is not installed")
+        try:
+            found = self._buffer.lookup_transform_core(target, source, Time())
+            if at and abs(at - seconds(found.header.stamp)) > STAMP_ROUNDING:
+                found = self._buffer.lookup_transform_core(target, source, Time(seconds=at))
+        except tf2_ros.TransformException as error:
+            raise TransformError(f"no {what} ({' '.join(str(error).split())})") from None
+        if stamp := seconds(found.header.stamp):  # static transforms have none
+            check_fresh(f"the {what}", stamp, self.now(), max_age, POSTDATING)
+        return found
+
     def _rewound(self, _jump: object) -> None:
+        self._forget(rewound_at=time.monotonic())
+
+    def _forget(self, rewound_at: float) -> None:
         assert self._buffer is not None
-        self._rewound_at = time.monotonic()
+        self._rewound_at = rewound_at
         self._buffer.clear()
