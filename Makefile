@@ -7,6 +7,7 @@ SOAK_SECONDS ?= 600
 
 BIN := $(abspath $(VENV))/bin
 READY := $(VENV)/.ready
+LIBRARY := model costmap search planning replanning
 
 # Nothing started here may reach a real robot.
 export ROS_AUTOMATIC_DISCOVERY_RANGE := LOCALHOST
@@ -36,12 +37,12 @@ endif
 
 # Kernels do not check their indices, except here.
 test-bounds: $(READY)
-	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest test/core
+	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest $(addprefix test/,$(LIBRARY))
 
 # Coverage sees the kernels only as plain Python, which is too slow for large maps.
 coverage: $(READY)
-	NUMBA_DISABLE_JIT=1 $(BIN)/python -m pytest test/core -m "not compiled" -rf \
-		--cov=astar_planner/core --cov=astar_planner/kernels --cov-fail-under=90
+	NUMBA_DISABLE_JIT=1 $(BIN)/python -m pytest $(addprefix test/,$(LIBRARY)) -m "not compiled" -rf \
+		$(addprefix --cov=astar_planner/,$(LIBRARY) kernels) --cov-fail-under=90
 
 soak: $(READY)
 	SOAK_SECONDS=$(SOAK_SECONDS) $(BIN)/python -m pytest -s test/soak/soak.py

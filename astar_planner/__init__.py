@@ -17,19 +17,19 @@ from astar_planner.errors import (
 from astar_planner.settings import Settings
 
 if TYPE_CHECKING:
-    from astar_planner.core.grid import GridMap
-    from astar_planner.core.path import Path
-    from astar_planner.core.planner import Planner
-    from astar_planner.core.route_graph import RouteGraph
     from astar_planner.formats.geojson import load_graph
     from astar_planner.formats.maps import load_map
+    from astar_planner.model.grid import GridMap
+    from astar_planner.model.path import Path
+    from astar_planner.planning.planner import Planner
+    from astar_planner.search.route_graph import RouteGraph
 
 # Imported on first use, so that `--help` and the map server never wait for Numba.
 _LAZY = {
-    "GridMap": "core.grid",
-    "Path": "core.path",
-    "Planner": "core.planner",
-    "RouteGraph": "core.route_graph",
+    "GridMap": "model.grid",
+    "Path": "model.path",
+    "Planner": "planning.planner",
+    "RouteGraph": "search.route_graph",
     "load_graph": "formats.geojson",
     "load_map": "formats.maps",
 }

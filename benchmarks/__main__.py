@@ -12,7 +12,7 @@ import numba
 import numpy as np
 
 from astar_planner import GridMap, load_map
-from astar_planner.core.warm_up import warm_up
+from astar_planner.planning.warm_up import warm_up
 from benchmarks import chart, features, quality, searches, updates
 from benchmarks.timing import Row, table
 from benchmarks.workloads import cluttered_hall

@@ -13,7 +13,7 @@ from rclpy.serialization import serialize_message
 from std_msgs.msg import Header
 
 from astar_planner import GridMap, Planner
-from astar_planner.ros.path_messages import path_bytes, path_message
+from astar_planner.ros.convert.paths import path_bytes, path_message
 from benchmarks.searches import W9, time_w9
 from benchmarks.timing import Row, time_each
 from benchmarks.workloads import in_metres, queries

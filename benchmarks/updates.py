@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import distance_transform_edt
 
 from astar_planner import GridMap, Planner
-from astar_planner.core.scan_marks import Scan, ScanMarks
+from astar_planner.replanning.scan_marks import Scan, ScanMarks
 from benchmarks.timing import Row, time_each
 from benchmarks.workloads import in_metres, queries, with_box
 

@@ -20,9 +20,9 @@ from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
 from astar_planner import load_map
-from astar_planner.core.geometry import Pose
-from astar_planner.ros.messages import fill_pose, to_pose
-from astar_planner.ros.qos import LATCHED
+from astar_planner.model.geometry import Pose
+from astar_planner.ros.convert.messages import fill_pose, to_pose
+from astar_planner.ros.io.qos import LATCHED
 
 MAP = Path(__file__).resolve().parents[1] / "maps/office.yaml"
 PICTURE = Path("out/demo.png")

@@ -1,4 +1,10 @@
 import os
+from types import SimpleNamespace
+
+import numba
+import pytest
+
+from astar_planner.search import deadline, landmarks
 
 # Set before rclpy loads, and inherited by every node: tests must never reach a real robot.
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
@@ -6,3 +12,16 @@ os.environ["ROS_DOMAIN_ID"] = str(10 + os.getpid() % 90)
 os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
 os.environ["GZ_IP"] = "127.0.0.1"
 os.environ["GZ_PARTITION"] = f"astar_planner_test_{os.getpid()}"
+
+SEEDS_WITHOUT_JIT = (1, 2, 3)
+
+
+@pytest.fixture(autouse=True)
+def _less_work_without_the_jit(request, monkeypatch):
+    """As plain Python, for coverage, the kernels are about a thousand times slower."""
+    if numba.config.DISABLE_JIT:
+        monkeypatch.setattr(landmarks, "LANDMARK_COUNTS", (2,))
+        monkeypatch.setattr(deadline, "time", SimpleNamespace(monotonic=lambda: 0.0))
+        parameters = getattr(request.node, "callspec", None)
+        if parameters and parameters.params.get("seed", 1) not in SEEDS_WITHOUT_JIT:
+            pytest.skip("a few seeds are enough for coverage")

@@ -16,7 +16,7 @@ UNDER_A_MEMORY_CAP = """
 import itertools, resource
 import numpy as np
 from astar_planner import *
-from astar_planner.core.warm_up import warm_up
+from astar_planner.planning.warm_up import warm_up
 warm_up()
 used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
 resource.setrlimit(resource.RLIMIT_AS, (used + 150_000_000,) * 2)

@@ -9,10 +9,10 @@ import numpy as np
 
 from astar_planner.cli.inputs import load_planner
 from astar_planner.cli.outputs import write
-from astar_planner.core.cost_model import obstacle_threshold
-from astar_planner.core.grid import UNKNOWN, GridMap
-from astar_planner.core.planner import Planner
+from astar_planner.costmap.cost_model import obstacle_threshold
 from astar_planner.kernels.compiler import Array
+from astar_planner.model.grid import UNKNOWN, GridMap
+from astar_planner.planning.planner import Planner
 
 LISTED_REGIONS = 5
 
@@ -27,7 +27,7 @@ def run(arguments: Namespace) -> str:
         "largest_regions": [_region(planner.grid, regions == number) for number in largest],
     }
     if arguments.plot:
-        from astar_planner.formats.pictures import draw_regions  # Matplotlib is slow to import
+        from astar_planner.plots import draw_regions  # Matplotlib is slow to import
 
         picture = draw_regions(os.path.basename(arguments.map), planner, regions, largest)
         write(arguments.plot, picture.encoded_for(arguments.plot))

@@ -3,10 +3,10 @@
 from argparse import Namespace
 
 from astar_planner.cli.outputs import check_outputs
-from astar_planner.core.planner import Planner
 from astar_planner.formats.geojson import load_graph
 from astar_planner.formats.maps import load_map
 from astar_planner.formats.parameter_file import load_parameters
+from astar_planner.planning.planner import Planner
 from astar_planner.settings import Settings
 
 

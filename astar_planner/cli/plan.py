@@ -8,12 +8,12 @@ from argparse import Namespace
 
 from astar_planner.cli.inputs import load_planner
 from astar_planner.cli.outputs import write
-from astar_planner.core.grid_search import Exploration
-from astar_planner.core.path import Path
-from astar_planner.core.planner import FARTHEST_CLEARANCE, Planner
-from astar_planner.core.warm_up import warm_up
 from astar_planner.errors import PlanningError
 from astar_planner.kernels.compiler import seconds_compiling
+from astar_planner.model.path import Path
+from astar_planner.planning.planner import FARTHEST_CLEARANCE, Planner
+from astar_planner.planning.warm_up import warm_up
+from astar_planner.search.grid import Exploration
 
 STANDARD_OUTPUT = "-"
 
@@ -57,7 +57,7 @@ def _plot(
     searches: list[Exploration],
 ) -> None:
     if arguments.plot:
-        from astar_planner.formats.pictures import draw_plan  # Matplotlib is slow to import
+        from astar_planner.plots import draw_plan  # Matplotlib is slow to import
 
         stops = [arguments.start, *arguments.via, arguments.goal]
         picture = draw_plan(os.path.basename(arguments.map), planner, stops, outcome, searches)

@@ -5,9 +5,9 @@ import os
 from argparse import Namespace
 
 from astar_planner.cli.outputs import check_outputs, write
-from astar_planner.core.route_graph import Route, RouteGraph
 from astar_planner.errors import PlanningError
 from astar_planner.formats.geojson import NodeId, load_graph, node_id
+from astar_planner.search.route_graph import Route, RouteGraph
 
 
 def run(arguments: Namespace) -> str:
@@ -32,7 +32,7 @@ def _plot(
     outcome: Route | PlanningError,
 ) -> None:
     if arguments.plot:
-        from astar_planner.formats.pictures import draw_route  # Matplotlib is slow to import
+        from astar_planner.plots import draw_route  # Matplotlib is slow to import
 
         picture = draw_route(os.path.basename(arguments.graph), graph, ends, outcome)
         write(arguments.plot, picture.encoded_for(arguments.plot))

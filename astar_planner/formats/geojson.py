@@ -10,10 +10,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from astar_planner.core.geometry import Point
-from astar_planner.core.route_graph import MAX_COST, RouteGraph
 from astar_planner.errors import MapError
 from astar_planner.limits import MAX_COORDINATE, MAX_GRAPH_FILE_BYTES
+from astar_planner.model.geometry import Point
+from astar_planner.search.route_graph import MAX_COST, RouteGraph
 
 EDGE_GEOMETRIES = ("LineString", "MultiLineString")
 DEFAULT_FRAME = "map"

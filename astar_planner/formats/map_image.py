@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from astar_planner.core.grid import check_size
 from astar_planner.errors import MapError
 from astar_planner.formats.netpbm import read_unusual_netpbm
 from astar_planner.limits import MAX_CELLS
+from astar_planner.model.grid import check_size
 
 FORMATS = ("PPM", "PNG", "BMP", "JPEG", "GIF", "TIFF")
 # Weights of red, green and blue, and an offset that rounds up from .999, as GraphicsMagick does.

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from astar_planner.core.grid import FREE, OCCUPIED, UNKNOWN
 from astar_planner.formats.map_image import Pixels
+from astar_planner.model.grid import FREE, OCCUPIED, UNKNOWN
 
 MODES = ("trinary", "scale", "raw")
 SAVED_UNKNOWN = 205  # the grey that map savers write for unknown cells

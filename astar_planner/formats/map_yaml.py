@@ -11,11 +11,11 @@ from typing import Any, TypeVar
 
 import yaml
 
-from astar_planner.core.geometry import Pose
-from astar_planner.core.grid import GridMap
 from astar_planner.errors import MapError
 from astar_planner.formats.map_image import read_image
 from astar_planner.formats.map_shades import MODES, Shading, to_occupancy
+from astar_planner.model.geometry import Pose
+from astar_planner.model.grid import GridMap
 
 MAX_FILE_BYTES = 1_000_000
 ODD_SPACE = re.compile("\t|\N{NO-BREAK SPACE}".encode())  # typed or pasted; PyYAML takes neither

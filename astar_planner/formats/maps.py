@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
-from astar_planner.core.grid import GridMap
 from astar_planner.errors import MapError
 from astar_planner.formats.map_yaml import read_map_yaml
 from astar_planner.formats.movingai import read_movingai
+from astar_planner.model.grid import GridMap
 
 READERS = {".yaml": read_map_yaml, ".yml": read_map_yaml, ".map": read_movingai}
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from astar_planner.core.grid import FREE, OCCUPIED, GridMap, check_size
 from astar_planner.errors import MapError
+from astar_planner.model.grid import FREE, OCCUPIED, GridMap, check_size
 
 PASSABLE, BLOCKED = b".GS", b"@OTW"
 TERRAIN = PASSABLE + BLOCKED

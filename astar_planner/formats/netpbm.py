@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from astar_planner.core.grid import check_size
+from astar_planner.model.grid import check_size
 
 COMMENT = rb"#[^\r\n]*[\r\n]"
 HEADER = re.compile(rb"P([2356])" + 3 * (rb"(?:\s|" + COMMENT + rb")+(\d{1,10})") + rb"\s")

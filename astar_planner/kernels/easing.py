@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from astar_planner.kernels.compiler import Array, kernel, subroutine
+from astar_planner.kernels.line_of_sight import Terrain, line_cost
 from astar_planner.kernels.polyline import between, point_at, put, turn_at
-from astar_planner.kernels.sight import Terrain, line_cost
 
 KINK_SLOPE = math.tan(math.radians(18))
 MOST_SWEEPS = 40

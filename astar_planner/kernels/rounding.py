@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from astar_planner.kernels.compiler import Array, kernel, subroutine
+from astar_planner.kernels.line_of_sight import Terrain, line_cost
 from astar_planner.kernels.polyline import Point, between, distance, point_at, put, turn_at
-from astar_planner.kernels.sight import Terrain, line_cost
 
 ARC_STEP = math.radians(9)
 MOST_ARC_POINTS = 21

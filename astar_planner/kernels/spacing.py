@@ -3,8 +3,8 @@
 import math
 
 from astar_planner.kernels.compiler import Array, inline, kernel
+from astar_planner.kernels.line_of_sight import Terrain, line_cost
 from astar_planner.kernels.polyline import between, distance, point_at, put
-from astar_planner.kernels.sight import Terrain, line_cost
 
 ALL_CLEAR = -1
 

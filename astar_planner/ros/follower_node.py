@@ -11,13 +11,13 @@ from rclpy.node import Node
 from astar_planner.errors import TransformError
 from astar_planner.node_settings import PoseSettings
 from astar_planner.options import option
-from astar_planner.ros.cmd_vel import STAMPED_HELP, CommandPublisher
-from astar_planner.ros.frames import Frames
-from astar_planner.ros.messages import frame_of, to_pose
-from astar_planner.ros.parameters import Parameters
-from astar_planner.ros.plan_listener import PlanListener
-from astar_planner.ros.robot_pose import RobotPose
-from astar_planner.ros.running import run_node
+from astar_planner.ros.convert.messages import frame_of, to_pose
+from astar_planner.ros.io.cmd_vel import STAMPED_HELP, CommandPublisher
+from astar_planner.ros.io.frames import Frames
+from astar_planner.ros.io.parameters import Parameters
+from astar_planner.ros.io.plan_listener import PlanListener
+from astar_planner.ros.io.robot_pose import RobotPose
+from astar_planner.ros.io.running import run_node
 from astar_planner.sim.clock_watch import ClockWatch
 from astar_planner.sim.kinematics import STOP, Velocity
 from astar_planner.sim.pursuit import OffPathError, PurePursuit, PursuitSettings

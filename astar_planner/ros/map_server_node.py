@@ -8,13 +8,13 @@ from nav_msgs.msg import OccupancyGrid
 from rclpy.node import Node
 from std_msgs.msg import Header
 
-from astar_planner.core.grid import FREE, OCCUPIED, UNKNOWN
 from astar_planner.formats.maps import load_map
+from astar_planner.model.grid import FREE, OCCUPIED, UNKNOWN
 from astar_planner.options import Checked, option
-from astar_planner.ros.messages import grid_message
-from astar_planner.ros.parameters import Parameters
-from astar_planner.ros.qos import LATCHED
-from astar_planner.ros.running import forward_library_warnings, run_node
+from astar_planner.ros.convert.messages import grid_message
+from astar_planner.ros.io.parameters import Parameters
+from astar_planner.ros.io.qos import LATCHED
+from astar_planner.ros.io.running import forward_library_warnings, run_node
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,7 +3,7 @@
 import sys
 from typing import Any
 
-from astar_planner.ros.running import run_node
+from astar_planner.ros.io.running import run_node
 
 # Python's default of 5 ms is longer than a whole plan, and the executor waits that long.
 THREAD_SWITCH_SECONDS = 0.0005
@@ -11,7 +11,7 @@ THREAD_SWITCH_SECONDS = 0.0005
 
 def _create_node() -> Any:
     # Numba takes a second to import, and Ctrl-C must be handled by then.
-    from astar_planner.ros.planner import PlannerNode
+    from astar_planner.ros.planner.node import PlannerNode
 
     return PlannerNode()
 

@@ -7,12 +7,12 @@ from geometry_msgs.msg import PoseWithCovarianceStamped, TransformStamped
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
 
-from astar_planner.core.geometry import IDENTITY
+from astar_planner.model.geometry import IDENTITY
 from astar_planner.options import Checked, option
-from astar_planner.ros.cmd_vel import STAMPED_HELP, subscribe_to_commands, twist_message
-from astar_planner.ros.messages import fill_pose, frame_of, to_pose
-from astar_planner.ros.parameters import Parameters
-from astar_planner.ros.running import run_node
+from astar_planner.ros.convert.messages import fill_pose, frame_of, to_pose
+from astar_planner.ros.io.cmd_vel import STAMPED_HELP, subscribe_to_commands, twist_message
+from astar_planner.ros.io.parameters import Parameters
+from astar_planner.ros.io.running import run_node
 from astar_planner.sim.kinematics import KinematicRobot, Velocity
 
 try:

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from astar_planner.core.geometry import IDENTITY, Pose, compose
+from astar_planner.model.geometry import IDENTITY, Pose, compose
 
 # The same limits as the robot in worlds/robot.sdf.
 MAX_ACCELERATION = 2.0

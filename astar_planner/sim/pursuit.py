@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from astar_planner.core.geometry import Pose, wrap_angle
 from astar_planner.limits import MAX_COORDINATE
+from astar_planner.model.geometry import Pose, wrap_angle
 from astar_planner.options import Checked, option
 from astar_planner.sim.kinematics import STOP, Velocity, clamp
 from astar_planner.sim.progress import Progress

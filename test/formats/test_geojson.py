@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from astar_planner import MapError, Planner, load_graph, load_map
-from astar_planner.core.path import Path
 from astar_planner.limits import MAX_GRAPH_FILE_BYTES
+from astar_planner.model.path import Path
 from support.graph_files import edge, graph_text, node, triangle, write_graph
 from support.shared import ROOT, shared
 

@@ -9,9 +9,9 @@ from nav_msgs.msg import OccupancyGrid, Path
 from std_srvs.srv import Trigger
 
 from astar_planner import load_map
-from astar_planner.core.geometry import wrap_angle
-from astar_planner.ros.messages import fill_pose, to_pose
-from astar_planner.ros.qos import LATCHED
+from astar_planner.model.geometry import wrap_angle
+from astar_planner.ros.convert.messages import fill_pose, to_pose
+from astar_planner.ros.io.qos import LATCHED
 from support.dds import ROOT, Probe
 from support.driving import distances_to_polyline
 from support.gazebo import Gazebo

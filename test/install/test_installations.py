@@ -10,7 +10,7 @@ import pytest
 from nav_msgs.msg import Odometry
 from PIL import Image
 
-from astar_planner.ros.messages import to_pose
+from astar_planner.ros.convert.messages import to_pose
 from support.dds import Probe
 from support.installing import Shell, built_by_colcon, export_repository, installed_by_pip
 from support.planner_node import PlannerClient

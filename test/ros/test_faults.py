@@ -7,7 +7,7 @@ from contextlib import ExitStack
 import pytest
 from nav_msgs.srv import GetPlan
 
-from astar_planner.ros.qos import BUSY_SERVICE
+from astar_planner.ros.io.qos import BUSY_SERVICE
 from support.dds import Probe
 from support.planner_node import PlannerClient, stamped
 from support.shared import ROOT
@@ -17,7 +17,7 @@ SIGNALS = [signal.SIGINT, signal.SIGTERM]
 SLOW = {"heuristic": "none", "robot_radius": 0, "max_planning_time": 600, "path_spacing": 100}
 FAILS_ONCE = """
 import sys
-from astar_planner.core.trip import Trip
+from astar_planner.planning.pipeline import Trip
 from astar_planner.ros.planner_node import main
 
 def fail(self, *_, plan=Trip.plan):

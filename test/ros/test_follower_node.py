@@ -8,8 +8,8 @@ from nav_msgs.msg import Odometry, Path
 from rclpy.time import Time
 from rosgraph_msgs.msg import Clock
 
-from astar_planner.ros.messages import fill_pose, to_pose
-from astar_planner.ros.qos import LATCHED
+from astar_planner.ros.convert.messages import fill_pose, to_pose
+from astar_planner.ros.io.qos import LATCHED
 
 AHEAD = [(0, 0, 0), (5, 0, 0)]
 

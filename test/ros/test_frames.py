@@ -7,7 +7,7 @@ from rclpy.time import Time
 from rosgraph_msgs.msg import Clock
 
 from astar_planner.errors import TransformError
-from astar_planner.ros.frames import Frames
+from astar_planner.ros.io.frames import Frames
 
 tf2_ros = pytest.importorskip("tf2_ros", reason="tf2_ros is absent: source a ROS 2 installation")
 

@@ -5,8 +5,8 @@ from nav_msgs.msg import OccupancyGrid
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
 
-from astar_planner.ros.messages import to_grid_map
-from astar_planner.ros.qos import LATCHED
+from astar_planner.ros.convert.messages import to_grid_map
+from astar_planner.ros.io.qos import LATCHED
 from support.map_files import netpbm, write_map
 
 IMAGE = netpbm([[0, 205, 254], [254, 254, 0]])

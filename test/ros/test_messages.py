@@ -8,8 +8,8 @@ from nav_msgs.msg import Path
 from rclpy.serialization import deserialize_message, serialize_message
 from std_msgs.msg import Header
 
-from astar_planner.ros.messages import grid_message, to_grid_map, yaw_of
-from astar_planner.ros.path_messages import path_bytes, path_message
+from astar_planner.ros.convert.messages import grid_message, to_grid_map, yaw_of
+from astar_planner.ros.convert.paths import path_bytes, path_message
 from support.planner_node import poses_of
 from support.worlds import room
 

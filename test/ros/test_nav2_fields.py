@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from astar_planner import NoPathError
-from astar_planner.ros.nav2_fields import report_error, stops_of
+from astar_planner.ros.convert.nav2_fields import report_error, stops_of
 from support.shared import ROOT
 
 

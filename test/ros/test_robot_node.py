@@ -4,7 +4,7 @@ import pytest
 from geometry_msgs.msg import PoseWithCovarianceStamped, Twist, TwistStamped
 from nav_msgs.msg import Odometry
 
-from astar_planner.ros.messages import fill_pose, to_pose
+from astar_planner.ros.convert.messages import fill_pose, to_pose
 
 
 def start_robot(probe, **parameters):

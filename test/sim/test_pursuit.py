@@ -4,7 +4,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from astar_planner.core.geometry import wrap_angle
+from astar_planner.model.geometry import wrap_angle
 from astar_planner.sim.kinematics import STOP
 from astar_planner.sim.pursuit import OffPathError, PurePursuit, PursuitSettings
 from support.driving import distances_to_polyline, drive

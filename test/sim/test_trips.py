@@ -7,7 +7,7 @@ import pytest
 from scipy import ndimage, spatial
 
 from astar_planner import Planner, load_map
-from astar_planner.core.geometry import wrap_angle
+from astar_planner.model.geometry import wrap_angle
 from support.driving import BODY_RADIUS, distances_to_polyline, drive
 from support.shared import ROOT, shared
 

@@ -11,9 +11,9 @@ from ament_index_python.packages import PackageNotFoundError, get_package_prefix
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import LaserScan
 
-from astar_planner.core.geometry import wrap_angle
-from astar_planner.ros.messages import seconds, to_pose
-from astar_planner.ros.qos import NEWEST_READING
+from astar_planner.model.geometry import wrap_angle
+from astar_planner.ros.convert.messages import seconds, to_pose
+from astar_planner.ros.io.qos import NEWEST_READING
 from support.dds import ROOT
 
 WHEELS_FLAG = "_ROS_WHEELS_BOOTSTRAP_COMPLETE"

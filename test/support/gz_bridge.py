@@ -15,7 +15,7 @@ from geometry_msgs.msg import Point, Quaternion, TransformStamped, Vector3
 from rclpy.node import Node
 from std_msgs.msg import Header
 
-from astar_planner.ros.running import run_node
+from astar_planner.ros.io.running import run_node
 from support.gazebo import outside_the_wheels
 
 

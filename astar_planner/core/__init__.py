@@ -1,1 +1,0 @@
-"""The planner and its decisions, with no ROS and no files."""

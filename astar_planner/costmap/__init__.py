@@ -1,0 +1,1 @@
+"""What each cell costs, and what the robot would hit."""

@@ -1,0 +1,68 @@
+"""The cost of a cell, from its own value and its distance to the nearest obstacle."""
+
+import math
+
+import numpy as np
+
+from astar_planner.kernels import cells
+from astar_planner.kernels.compiler import Array
+from astar_planner.kernels.inflation import FLAG_BITS, CostModel
+from astar_planner.limits import MAX_INFLATION_CELLS
+from astar_planner.model.grid import OCCUPIED, UNKNOWN
+from astar_planner.settings import Settings
+
+COSTMAP_INSCRIBED = 99
+ROUNDING = 1e-9  # cells; a centre exactly on a radius counts as on it, whatever floats say
+COST_SETTINGS = (
+    "robot_radius",
+    "inflation_radius",
+    "cost_scaling_factor",
+    "cost_travel_multiplier",
+    "occupied_threshold",
+    "allow_unknown",
+    "map_is_costmap",
+)
+
+
+def obstacle_threshold(settings: Settings) -> int:
+    return OCCUPIED if settings.map_is_costmap else settings.occupied_threshold
+
+
+def radii_in_cells(settings: Settings, resolution: float) -> tuple[float, float]:
+    """How far the margin and the graded cost reach. ValueError if that is past the limit."""
+    is_graded = settings.inflation_radius > settings.robot_radius and not settings.map_is_costmap
+    radii = settings.robot_radius / resolution, is_graded * settings.inflation_radius / resolution
+    if max(radii) > MAX_INFLATION_CELLS:
+        name = "inflation_radius" if is_graded else "robot_radius"
+        raise ValueError(
+            f"{name} spans {max(radii):.0f} cells of {resolution:g} m, past the limit of "
+            f"{MAX_INFLATION_CELLS}: lower it or use a coarser map"
+        )
+    return radii
+
+
+def cost_model(settings: Settings, resolution: float) -> CostModel:
+    threshold = obstacle_threshold(settings)
+    radius, graded_to = radii_in_cells(settings, resolution)
+    tight_to = radius + math.sqrt(0.5) + 1e-3
+    farthest = max(tight_to, graded_to) + ROUNDING
+
+    distance = np.sqrt(np.arange(int(4 * farthest**2) + 2)) / 2
+    beyond_radius = np.maximum(distance - radius, 0) * resolution
+    closeness = np.exp(-settings.cost_scaling_factor * beyond_radius)
+    closeness *= (graded_to > 0) & (distance <= graded_to + ROUNDING)
+    flags = cells.MARGIN * (distance < radius - ROUNDING) | cells.TIGHT * (distance <= tight_to)
+    by_distance = _pack(closeness, flags, settings)
+
+    value = np.arange(256).astype(np.int8)
+    flags = cells.OCCUPIED * (value >= threshold)
+    flags |= cells.UNKNOWN * ((value == UNKNOWN) & (not settings.allow_unknown))
+    flags |= cells.INSCRIBED * ((value == COSTMAP_INSCRIBED) & settings.map_is_costmap)
+    by_value = _pack(np.where(value < 0, 1.0, value / 100), flags, settings)
+    return CostModel(by_value, by_distance, threshold, int(farthest + 0.5))
+
+
+def _pack(closeness: Array, flags: Array, settings: Settings) -> Array:
+    weight = np.rint(cells.BASE_WEIGHT * (1 + settings.cost_travel_multiplier * closeness))
+    weight[flags & cells.BLOCKED != 0] = cells.IMPASSABLE
+    return weight.astype(np.int32) << FLAG_BITS | flags.astype(np.int32)

@@ -1,5 +1,0 @@
-"""Pictures of plans, maps and routes, in metres. They need no display."""
-
-from astar_planner.formats.pictures.scenes import draw_plan, draw_regions, draw_route
-
-__all__ = ["draw_plan", "draw_regions", "draw_route"]

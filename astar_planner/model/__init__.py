@@ -1,0 +1,1 @@
+"""Poses, grids, paths and array types. No Numba."""

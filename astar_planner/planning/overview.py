@@ -1,0 +1,32 @@
+"""Whole-map views for people to look at."""
+
+import numpy as np
+
+from astar_planner.costmap.cost_model import COSTMAP_INSCRIBED
+from astar_planner.kernels import cells
+from astar_planner.kernels.compiler import Array
+from astar_planner.model.geometry import Point
+from astar_planner.model.grid import OCCUPIED, UNKNOWN
+from astar_planner.planning.endpoints import ANY_REGION, cell_of
+from astar_planner.planning.start_escape import depart
+from astar_planner.planning.world import World
+from astar_planner.search.deadline import Deadline
+
+
+def costmap_values(world: World) -> Array:
+    costmap = world.costmap
+    extra = np.arange(cells.IMPASSABLE + 1) - cells.BASE_WEIGHT
+    span = max(costmap.terrain.top_weight - cells.BASE_WEIGHT, 1)
+    by_weight = np.ceil(98 * extra / span).clip(0, COSTMAP_INSCRIBED).astype(np.int8)
+    values = np.empty(costmap.shape, np.int8)
+    for row, weights in zip(values, costmap.weights[1:-1, 1:-1], strict=True):
+        by_weight.take(weights, out=row, mode="clip")  # by rows, since it widens its indices
+    np.copyto(values, UNKNOWN, where=costmap.occupancy == UNKNOWN)
+    np.copyto(values, OCCUPIED, where=costmap.occupancy >= costmap.model.threshold)
+    return values
+
+
+def reachable_cells(world: World, start: Point) -> Array:
+    point, regions = world.grid.to_grid(*start), world.costmap.regions.image()
+    departure = world.grid.contains(cell_of(point)) and depart(world, point, ANY_REGION, Deadline())
+    return regions == departure.end.region if departure else np.zeros(regions.shape, bool)

@@ -1,0 +1,67 @@
+"""The steps from a chain of cells to a drivable line. In grid coordinates."""
+
+import numpy as np
+
+from astar_planner.kernels.compiler import Array
+from astar_planner.kernels.line_of_sight import Terrain
+from astar_planner.kernels.polyline import keep_turns, measure_along
+from astar_planner.kernels.rounding import MOST_ARC_POINTS, merge_close_corners, round_corners
+from astar_planner.kernels.shortcutting import SAMPLE_SPACING, pull_taut
+from astar_planner.kernels.spacing import space_evenly
+from astar_planner.limits import MAX_POSES
+from astar_planner.model.geometry import Point
+from astar_planner.search.deadline import Deadline
+
+CLOSE_CORNERS = 0.5  # of the corner radius
+
+
+def corners_of(start: Point, cells: Array, goal: Point) -> Array:
+    """The corners of the line from `start` through the centres of `cells` to `goal`."""
+    points = np.empty((len(cells) + 2, 2))
+    points[0], points[-1] = start, goal
+    np.add(cells[:, ::-1], 0.5, out=points[1:-1])
+    return without_straight_points(points)
+
+
+def without_straight_points(points: Array) -> Array:
+    """Overwrites `points`."""
+    return points[: keep_turns(points)]
+
+
+def length_of(points: Array) -> float:
+    return measure_along(points, np.empty(len(points)))
+
+
+def straightened(terrain: Terrain, corners: Array, deadline: Deadline) -> Array:
+    length = length_of(corners)
+    for _ in ("from the goal", "from the start"):
+        deadline.check()
+        most = int(length / SAMPLE_SPACING) + len(corners) + 1
+        pulled = np.empty((most, 2))
+        corners = pulled[: pull_taut(terrain, corners, np.empty((most, 5)), pulled)]
+    return corners
+
+
+def rounded(terrain: Terrain, corners: Array, radius: float) -> Array:
+    if len(corners) < 3:
+        return corners
+    corners = corners.copy()
+    corners = corners[: merge_close_corners(terrain, corners, CLOSE_CORNERS * radius)]
+    corners = without_straight_points(corners)
+    points = np.empty((len(corners) * MOST_ARC_POINTS, 2))
+    return points[: round_corners(terrain, corners, radius, points)]
+
+
+def evenly_spaced(terrain: Terrain, corners: Array, spacing: float, may_cut: bool) -> Array:
+    along = np.empty(len(corners))
+    most = int(measure_along(corners, along) / spacing * (1 + 1e-6)) + len(corners)
+    check_pose_count(most)
+    points = np.empty((most, 2))
+    return points[: space_evenly(terrain, corners, along, spacing, may_cut, points)]
+
+
+def check_pose_count(count: int) -> None:
+    if count > MAX_POSES:
+        raise ValueError(
+            f"the path needs {count:,} poses, past the limit of {MAX_POSES:,}: raise path_spacing"
+        )

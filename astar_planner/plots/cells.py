@@ -1,0 +1,99 @@
+"""A map's cells in a picture: walls, inflation, and tints that lie over the floor."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.colors import to_rgb
+from matplotlib.transforms import Affine2D
+
+from astar_planner.costmap.cost_model import COSTMAP_INSCRIBED, obstacle_threshold
+from astar_planner.kernels.compiler import Array
+from astar_planner.model.grid import FREE, OCCUPIED, UNKNOWN, GridMap
+from astar_planner.planning.planner import Planner
+from astar_planner.plots.picture import INK, Picture
+
+FLOOR, COSTLY, MARGIN = "#ffffff", "#fbdca8", "#eeb48a"
+UNSEEN, KEEPOUT, WALL = "#dfe3e8", "#c76a85", INK
+TINT_STRENGTH = 0.65
+
+Tint = tuple[str, str]  # a colour, and its name in the legend
+
+
+def known_corners(grid: GridMap) -> Array:
+    """World points around the known cells, since many maps are mostly an unknown border."""
+    known = grid.occupancy != UNKNOWN
+    spans = []
+    for axis in (0, 1):
+        has_known = known.any(axis=axis)
+        size = len(has_known)
+        low, high = has_known.argmax(), size - has_known[::-1].argmax()
+        border = max(known.shape) // 50
+        spans.append((max(low - border, 0), min(high + border, size)))
+    x, y = np.meshgrid(*spans)
+    return np.column_stack(grid.to_world(x.ravel(), y.ravel()))
+
+
+def draw_cells(
+    picture: Picture, planner: Planner, marks: Array | None = None, tints: Sequence[Tint] = ()
+) -> None:
+    """`marks[row, col]` is 0, or a place in `tints` counted from 1."""
+    grid = planner.grid
+    # Blocks of cells at least a pixel wide, each showing its worst cell: no wall drops out.
+    slant = abs(math.cos(grid.origin[2])) + abs(math.sin(grid.origin[2]))
+    step = math.ceil(slant / (picture.pixels_per_metre * grid.resolution))
+    values = _greatest_in_blocks(planner.costmap().occupancy, step)
+    is_wall = _greatest_in_blocks(grid.occupancy, step) >= obstacle_threshold(planner.settings)
+    colours = _colour_by_value()[values]
+    colours[is_wall] = _bytes(WALL)
+
+    if marks is not None:
+        marks = _greatest_in_blocks(marks, step) * (values != OCCUPIED)
+        for number, (colour, label) in enumerate(tints, 1):
+            if (marked := marks == number).any():
+                colours[marked] = _mix(colours[marked], colour, TINT_STRENGTH)
+                picture.explain(_mix(_bytes(FLOOR), colour, TINT_STRENGTH) / 255, label)
+    for colour, label, shown in (
+        (WALL, "obstacle", is_wall),
+        (KEEPOUT, "keepout", (values == OCCUPIED) & ~is_wall),
+        (MARGIN, "too close", values == COSTMAP_INSCRIBED),
+        (COSTLY, "inflation", (values > FREE) & (values < COSTMAP_INSCRIBED)),
+        (UNSEEN, "unknown", values == UNKNOWN),
+    ):
+        if shown.any():
+            picture.explain(colour, label)
+
+    x, y, yaw = grid.origin
+    to_world = Affine2D().scale(step * grid.resolution).rotate(yaw).translate(x, y)
+    picture.axes.set_facecolor(UNSEEN)
+    picture.axes.imshow(
+        colours,
+        origin="lower",
+        extent=(0, values.shape[1], 0, values.shape[0]),
+        interpolation="nearest",
+        transform=to_world + picture.axes.transData,
+    )
+
+
+def _greatest_in_blocks(cells: Array, step: int) -> Array:
+    for _axis in range(2):
+        greatest = cells[::step].copy()
+        for offset in range(1, min(step, len(cells))):
+            rows = cells[offset::step]
+            np.maximum(greatest[: len(rows)], rows, out=greatest[: len(rows)])
+        cells = greatest.T
+    return cells
+
+
+def _colour_by_value() -> Array:
+    """For the values of a costmap. UNKNOWN, being -1, finds its colour at the end."""
+    graded = _mix(_bytes(FLOOR), COSTLY, np.linspace(0, 1, COSTMAP_INSCRIBED)[:, None])
+    return np.vstack([graded, _bytes(MARGIN), _bytes(KEEPOUT), _bytes(UNSEEN)])
+
+
+def _mix(base: Array, colour: str, share: float | Array) -> Array:
+    return np.rint(base * (1 - share) + _bytes(colour) * share).astype(np.uint8)
+
+
+def _bytes(colour: str) -> Array:
+    return np.rint(np.multiply(to_rgb(colour), 255)).astype(np.uint8)

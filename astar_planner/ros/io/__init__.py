@@ -1,0 +1,1 @@
+"""Topics, transforms and parameters, for any of the nodes."""

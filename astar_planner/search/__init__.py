@@ -1,0 +1,1 @@
+"""A* on grids and graphs, and the tables that speed it up."""

@@ -1,0 +1,77 @@
+"""Runs the A* kernel in slices, so that a deadline, a cancel or Ctrl-C can get in."""
+
+import sys
+from typing import Any
+
+import numpy as np
+
+from astar_planner.kernels import astar
+from astar_planner.kernels.compiler import Array, specialised
+from astar_planner.kernels.open_list import enlarged, new_open_list, waiting_entries
+from astar_planner.search.deadline import Deadline
+
+EXPANSIONS_PER_SLICE = 20_000  # a millisecond or two
+LAST_STAMP = 65535
+GO_ON = np.empty(0, np.int64)
+_ADVANCE: dict[type, Any] = {}  # the loop, compiled for each kind of space
+
+
+class Searcher:
+    """The memory of one search at a time. Work follows the search, not the number of nodes."""
+
+    def __init__(
+        self, node_count: int, move_type: type, most_successors: int, buckets_per_cost: float = 0.0
+    ) -> None:
+        self.nodes = np.zeros(node_count, astar.node_type(move_type))
+        successors = np.zeros(most_successors, astar.SUCCESSOR)
+        self._work = astar.Workspace(self.nodes, successors, new_open_list(buckets_per_cost))
+        self._stamp = 0
+        self.expanded = 0
+
+    def run(
+        self, space: Any, starts: Array, goal: int, deadline: Deadline, effort: int = sys.maxsize
+    ) -> bool:
+        """Whether the goal was reached within `effort` expansions. NO_GOAL makes it a flood.
+
+        `starts` must be a contiguous array of int64.
+        """
+        if self._stamp == LAST_STAMP:
+            self.nodes["stamp"] = self._stamp = 0
+        self._stamp += 1
+        while len(self._work.open_list.entries) <= len(starts):
+            self._enlarge()
+        if type(space) not in _ADVANCE:
+            _ADVANCE[type(space)] = specialised(astar.advance, space, self._work, 0, GO_ON, 0, 0)
+        advance, self.expanded = _ADVANCE[type(space)], 0
+        while self.expanded < effort:
+            deadline.check()
+            budget = min(EXPANSIONS_PER_SLICE, effort - self.expanded)
+            status, count = advance(space, self._work, self._stamp, starts, goal, budget)
+            self.expanded, starts = self.expanded + count, GO_ON
+            if status == astar.OUT_OF_ROOM:
+                self._enlarge()
+            elif status != astar.PAUSED:
+                return status == astar.FOUND
+        return False
+
+    def move_into(self, memory: Array) -> None:
+        """Keep the node records in these zeroed bytes from now on."""
+        self.nodes = memory.view(self.nodes.dtype)
+        self._work = self._work._replace(nodes=self.nodes)
+
+    def flood_costs(self, nodes: Array) -> tuple[Array, float]:
+        """After a flood: the cost to each node, capped at how far the flood got, and that cap."""
+        frontier = waiting_entries(self._work.open_list)["g"].min(initial=np.inf)
+        records = self.nodes[nodes]
+        costs = np.where(records["stamp"] == self._stamp, records["g"], np.inf)
+        return np.minimum(costs, frontier), frontier
+
+    def reached(self) -> tuple[Array, Array]:
+        """The nodes that the last search reached, and whether each is still open."""
+        reached = np.flatnonzero(self.nodes["stamp"] == self._stamp)
+        waiting = waiting_entries(self._work.open_list)
+        current = waiting["g"] == self.nodes["g"][waiting["node"]]
+        return reached, np.isin(reached, waiting["node"][current])
+
+    def _enlarge(self) -> None:
+        self._work = self._work._replace(open_list=enlarged(self._work.open_list))

@@ -1,0 +1,152 @@
+"""A* between two cells of a costmap."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from astar_planner.costmap.costmap import Costmap
+from astar_planner.kernels import cells, grid_space
+from astar_planner.kernels.astar import NO_GOAL, estimate_each
+from astar_planner.kernels.compiler import Array
+from astar_planner.kernels.grid_space import GridSpace, trace_back
+from astar_planner.kernels.jumps import LONGEST_JUMP, measure_all
+from astar_planner.model.grid import Cell
+from astar_planner.model.window import Window
+from astar_planner.search.deadline import Deadline
+from astar_planner.search.engine import Searcher
+from astar_planner.search.memory import HUGE_PAGE, aligned_zeros
+from astar_planner.settings import Settings
+
+BUCKETS_PER_CELL = 64
+
+
+class Found(NamedTuple):
+    cells: Array  # N x 2: the (row, col) of every cell on the way
+    cost: float  # metres times `cell_costs`
+    expanded: int
+
+
+class Exploration(NamedTuple):
+    """What a search saw: one entry per cell that it put on the open list. Costs are in metres."""
+
+    cells: Array
+    parents: Array  # the cell that each was reached from; the search's first cell is its own
+    g: Array
+    h: Array
+    is_open: Array  # else closed
+
+
+Observer = Callable[[Exploration], None]
+
+
+class GridSearch:
+    def __init__(self, costmap: Costmap, settings: Settings) -> None:
+        self.costmap = costmap
+        size = costmap.weights.size
+        self._jumps = np.zeros((*costmap.weights.shape, 4), np.int8)
+        self._searcher = Searcher(size, np.uint16, 8, BUCKETS_PER_CELL / cells.OPEN_STEP)
+        self._metres_per_unit = costmap.resolution / cells.OPEN_STEP
+        self._trail = np.empty((min(size, 4 * sum(costmap.shape)), 2), np.int64)
+        self.configure(settings)
+
+    def configure(self, settings: Settings, landmarks: Array | None = None) -> None:
+        weights, stride = self.costmap.weights.ravel(), self.costmap.stride
+        eight, self._is_auto = settings.connectivity == 8, settings.heuristic == "auto"
+        fastest = GridSpace(
+            weights,
+            cells.ROW_STEP * stride + cells.COL_STEP,
+            stride,
+            self._jumps.reshape(-1, 4),
+            np.empty((len(weights), 0), np.int32) if landmarks is None else landmarks,
+            grid_space.JUMPING if eight else grid_space.FOUR_NEIGHBOURS,
+            grid_space.OCTILE if eight else grid_space.MANHATTAN,
+        )
+        self._fastest = self._space = fastest
+        self._flooding = fastest._replace(
+            successor_rule=grid_space.PRUNED if eight else grid_space.FOUR_NEIGHBOURS,
+            heuristic=grid_space.ZERO,
+        )
+        if not self._is_auto:
+            self._space = fastest._replace(
+                landmarks=np.empty((len(weights), 0), np.int32),
+                successor_rule=grid_space.EIGHT_NEIGHBOURS if eight else grid_space.FOUR_NEIGHBOURS,
+                heuristic=grid_space.HEURISTICS.index(settings.heuristic),
+            )
+
+    def between(
+        self, start: Cell, goal: Cell, deadline: Deadline, observer: Observer | None = None
+    ) -> Found:
+        """The cheapest way between two cells of one region."""
+        source, target = self.costmap.node(*start), self.costmap.node(*goal)
+        weights = self._space.weights
+        # No estimate foresees a costly last stretch, so the search starts at the costlier end.
+        backwards = self._is_auto and weights.item(target) > weights.item(source)
+        if backwards:
+            source, target = target, source
+        reached = self._searcher.run(self._space, np.array([source], np.int64), target, deadline)
+        assert reached, "cells of one region are connected"
+        if observer is not None:
+            observer(self._exploration(target))
+        return self.way_to(target, backwards)
+
+    def flood(self, sources: Array, deadline: Deadline) -> Array:
+        """Dijkstra's search from some nodes. Returns the node records, valid where it reached."""
+        self._searcher.run(self._flooding, sources, NO_GOAL, deadline)
+        return self._searcher.nodes
+
+    def costs_around(
+        self, cell: Cell, nodes: Array, effort: int, deadline: Deadline
+    ) -> tuple[Array, Array]:
+        """Floods `effort` cells. Returns a lower bound on each node's cost, and if it is exact."""
+        source = self.costmap.node(*cell)
+        self._searcher.run(self._flooding, np.array([source], np.int64), NO_GOAL, deadline, effort)
+        costs, frontier = self._searcher.flood_costs(nodes)
+        bounds = self._estimates(self._fastest, nodes, source)
+        return np.maximum(costs * self._metres_per_unit, bounds), costs < frontier
+
+    def way_to(self, node: int, backwards: bool = False) -> Found:
+        """The way to a node that the last search closed."""
+        space, trail = self._space, self._trail
+        nodes = self._searcher.nodes
+        count, cost = trace_back(space.weights, space.offsets, nodes, node, trail, not backwards)
+        if count > len(trail):
+            trail = np.empty((count, 2), np.int64)
+            trace_back(space.weights, space.offsets, nodes, node, trail, not backwards)
+        way = trail[:count] if backwards else trail[-count:]
+        return Found(way.copy(), cost * self.costmap.resolution, self._searcher.expanded)
+
+    def move_to_huge_pages(self) -> None:
+        """Far-flung reads miss the address cache much less there. `configure` must follow."""
+        split = self._jumps.nbytes
+        memory = aligned_zeros(split + self._searcher.nodes.nbytes, HUGE_PAGE)
+        self._jumps = memory[:split].view(np.int8).reshape(self._jumps.shape)
+        self._searcher.move_into(memory[split:])
+
+    def measure_jumps(self) -> None:
+        """Measure every jump now, so that no search has to."""
+        measure_all(self._space.weights, self._space.offsets, self._space.jumps)
+        self._searcher.nodes["g"] = 0.0  # nor waits for the system to map these pages
+
+    def forget_jumps(self, window: Window) -> None:
+        """Drop the jumps that run through or beside a window whose weights changed."""
+        rows, cols = window.grown(1, self.costmap.shape).bordered_cells
+        far_rows, far_cols = window.grown(LONGEST_JUMP + 1, self.costmap.shape).bordered_cells
+        self._jumps[rows, far_cols] = self._jumps[far_rows, cols] = 0
+
+    def _estimates(self, space: GridSpace, nodes: Array, target: int) -> Array:
+        estimates = np.empty(len(nodes))
+        estimate_each(space, nodes, target, estimates)
+        return estimates * self._metres_per_unit
+
+    def _exploration(self, target: int) -> Exploration:
+        nodes, is_open = self._searcher.reached()
+        records = self._searcher.nodes[nodes]
+        parents = nodes - (records["move"] >> 3) * self._space.offsets[records["move"] & 7]
+        own_cells, parent_cells = (
+            np.column_stack(np.divmod(each, self.costmap.stride)) - 1 for each in (nodes, parents)
+        )
+        h = self._estimates(self._space, nodes, target)
+        return Exploration(
+            own_cells, parent_cells, records["g"] * self._metres_per_unit, h, is_open
+        )
