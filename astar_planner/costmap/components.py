@@ -5,16 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from astar_planner.kernels.compiler import Array
 from astar_planner.kernels.components import label_runs
+from astar_planner.model.arrays import (
+    Array,
+    Flags,
+)
 
 CELLS_PER_STRIP = 250_000  # small enough to stay in the processor's cache
 
 
-class Regions:
+class ConnectedComponents:
     """The connected parts of the cells that have none of the `forbidden` flags, numbered from 1."""
 
-    def __init__(self, flags: Array, forbidden: int) -> None:
+    def __init__(self, flags: Flags, forbidden: int) -> None:
         self._flags, self._forbidden = flags, forbidden
         self._edges = np.empty(0, np.int32)
         self._edge_list: Any = self._edges.data

@@ -5,9 +5,12 @@ import math
 import numpy as np
 
 from astar_planner.kernels import cells
-from astar_planner.kernels.compiler import Array
 from astar_planner.kernels.inflation import FLAG_BITS, CostModel
 from astar_planner.limits import MAX_INFLATION_CELLS
+from astar_planner.model.arrays import (
+    Array,
+    Flags,
+)
 from astar_planner.model.grid import OCCUPIED, UNKNOWN
 from astar_planner.settings import Settings
 
@@ -62,7 +65,7 @@ def cost_model(settings: Settings, resolution: float) -> CostModel:
     return CostModel(by_value, by_distance, threshold, int(farthest + 0.5))
 
 
-def _pack(closeness: Array, flags: Array, settings: Settings) -> Array:
+def _pack(closeness: Array, flags: Flags, settings: Settings) -> Array:
     weight = np.rint(cells.BASE_WEIGHT * (1 + settings.cost_travel_multiplier * closeness))
     weight[flags & cells.BLOCKED != 0] = cells.IMPASSABLE
     return weight.astype(np.int32) << FLAG_BITS | flags.astype(np.int32)

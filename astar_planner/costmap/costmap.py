@@ -5,12 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from astar_planner.costmap.components import Regions
+from astar_planner.costmap.components import ConnectedComponents
 from astar_planner.costmap.cost_model import ROUNDING, cost_model
 from astar_planner.kernels import cells
-from astar_planner.kernels.compiler import Array
 from astar_planner.kernels.inflation import inflate
-from astar_planner.kernels.line_of_sight import Terrain
+from astar_planner.kernels.line_of_sight import DiscChecker
+from astar_planner.model.arrays import (
+    Array,
+    Occupancy,
+)
 from astar_planner.model.grid import Cell
 from astar_planner.model.window import Window, windows_around
 from astar_planner.settings import Settings
@@ -22,7 +25,7 @@ NOT_TOUCHING = 1e-5  # cells; the least clearance, even at radius 0
 class Costmap:
     """Shares `occupancy` with its owner, who calls `refresh` after changing it."""
 
-    def __init__(self, occupancy: Array, resolution: float, settings: Settings) -> None:
+    def __init__(self, occupancy: Occupancy, resolution: float, settings: Settings) -> None:
         self.occupancy, self.resolution = occupancy, resolution
         self.model = cost_model(settings, resolution)
         self.shape: Cell = occupancy.shape
@@ -33,10 +36,10 @@ class Costmap:
         self.weights[[0, -1]] = self.weights[:, [0, -1]] = cells.IMPASSABLE
         self.flags[[0, -1]] = self.flags[:, [0, -1]] = cells.OCCUPIED
         self._inflate(Window.whole(self.shape))
-        self.regions = Regions(self.flags, cells.BLOCKED)
+        self.regions = ConnectedComponents(self.flags, cells.BLOCKED)
 
         #: The rules for a line that stays on unblocked cells.
-        self.terrain = Terrain(
+        self.checker = DiscChecker(
             self.weights.ravel(),
             self.flags.ravel(),
             occupancy,
@@ -46,7 +49,7 @@ class Costmap:
             forbidden=cells.BLOCKED,
         )
         #: The same, but a clear line may clip a cell whose centre is in the margin.
-        self.lenient_terrain = self.terrain._replace(forbidden=cells.FORBIDDEN)
+        self.lenient_checker = self.checker._replace(forbidden=cells.FORBIDDEN)
 
     def refresh(self, changed: Array) -> list[Window]:
         """Catch up with the `changed` flat indices of the occupancy. Returns what was redone."""

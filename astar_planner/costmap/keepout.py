@@ -4,7 +4,9 @@ import math
 
 import numpy as np
 
-from astar_planner.kernels.compiler import Array
+from astar_planner.model.arrays import (
+    Array,
+)
 from astar_planner.model.grid import GridMap
 
 CELLS_PER_STRIP = 1_000_000

@@ -3,7 +3,10 @@
 import numpy as np
 
 from astar_planner.costmap.keepout import zone_cells
-from astar_planner.kernels.compiler import Array
+from astar_planner.model.arrays import (
+    Array,
+    WorldPoints,
+)
 from astar_planner.model.grid import OCCUPIED, GridMap
 from astar_planner.model.window import Window
 
@@ -14,7 +17,7 @@ class Layers:
     """For one map geometry. Each change returns the flat indices of the cells that it altered."""
 
     def __init__(
-        self, grid: GridMap, keepout: GridMap | None, zone_threshold: int, obstacles: Array
+        self, grid: GridMap, keepout: GridMap | None, zone_threshold: int, obstacles: WorldPoints
     ) -> None:
         self.grid, self.keepout, self.obstacles = grid, keepout, obstacles
         self.zones = None if keepout is None else zone_cells(keepout, zone_threshold, grid)
@@ -30,7 +33,7 @@ class Layers:
         self._recombine(changed)
         return changed
 
-    def set_obstacles(self, obstacles: Array) -> Array:
+    def set_obstacles(self, obstacles: WorldPoints) -> Array:
         marks = self._cells_of(obstacles)
         changed = np.setxor1d(marks, self.marks, assume_unique=True)
         self.obstacles, self.marks = obstacles, marks

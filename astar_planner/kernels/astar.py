@@ -1,11 +1,15 @@
-"""The one A* loop. A search space supplies the successors of a node and the estimate H."""
+"""The one A* loop. A search space supplies the successors, the estimate H and the stop rule."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from astar_planner.kernels.compiler import Array, kernel, operation, widen
+from astar_planner.kernels.compiler import kernel, operation, widen
 from astar_planner.kernels.open_list import OpenList, clear, pop, push, size
+from astar_planner.model.arrays import (
+    Array,
+    Nodes,
+)
 
 FOUND, EXHAUSTED, PAUSED, OUT_OF_ROOM = range(4)
 NO_GOAL = -1
@@ -16,9 +20,9 @@ SUCCESSOR = np.dtype([("cost", "f8"), ("node", "u4"), ("move", "u4")], align=Tru
 def node_type(move_type: type) -> np.dtype:
     """What a search knows of a node: its G, and the move from its parent, in the space's own code.
 
-    The record counts only while its `stamp` is the running search's, so nothing needs resetting.
+    The record counts only while its `search_id` is current, so nothing needs resetting.
     """
-    return np.dtype([("g", "f8"), ("move", move_type), ("stamp", "u2")])
+    return np.dtype([("g", "f8"), ("move", move_type), ("search_id", "u2")])
 
 
 class Workspace(NamedTuple):
@@ -40,14 +44,20 @@ def estimate(space: Any, node: int, goal: int) -> float:
 
 
 @operation
-def hurries(space: Any) -> bool:
+def is_goal(space: Any, node: int, goal: int) -> bool:
+    """Whether the search ends at this node, which has just been closed."""
+    return node == goal
+
+
+@operation
+def skips_heuristic(space: Any) -> bool:
     """Whether a node's only successor may keep the node's F, which saves estimating it."""
-    raise NotImplementedError
+    return False
 
 
 @kernel
 def advance(
-    space: Any, work: Workspace, stamp: int, starts: Array, goal: int, budget: int
+    space: Any, work: Workspace, search_id: int, starts: Nodes, goal: int, budget: int
 ) -> tuple[int, int]:
     """Begin at `starts`, or go on if there are none, for at most `budget` expansions.
 
@@ -56,7 +66,7 @@ def advance(
     nodes, successors, open_list = work
     for index in range(len(starts)):
         record, h = nodes[starts[index]], estimate(space, starts[index], goal)
-        record["g"], record["move"], record["stamp"] = 0.0, NO_MOVE, stamp
+        record["g"], record["move"], record["search_id"] = 0.0, NO_MOVE, search_id
         if index == 0:
             clear(open_list, h)
         push(open_list, starts[index], 0.0, h)
@@ -72,7 +82,7 @@ def advance(
         if g > nodes[node]["g"]:
             continue  # a cheaper way to this node was found after this entry was pushed
         expanded += 1
-        if node == goal:
+        if is_goal(space, node, goal):
             return FOUND, expanded
 
         count = expand(space, node, widen(nodes[node]["move"]), goal, successors)
@@ -80,9 +90,13 @@ def advance(
             successor = successors[index]
             child, child_g = widen(successor["node"]), g + successor["cost"]
             record = nodes[child]
-            if record["stamp"] != stamp or child_g < record["g"]:
-                record["g"], record["move"], record["stamp"] = child_g, successor["move"], stamp
-                if count == 1 and hurries(space):
+            if record["search_id"] != search_id or child_g < record["g"]:
+                record["g"], record["move"], record["search_id"] = (
+                    child_g,
+                    successor["move"],
+                    search_id,
+                )
+                if count == 1 and skips_heuristic(space):
                     push(open_list, child, child_g, max(f, child_g))
                 else:
                     push(open_list, child, child_g, child_g + estimate(space, child, goal))

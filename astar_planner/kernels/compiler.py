@@ -12,11 +12,9 @@ import numba
 import numpy as np
 from numba.core import event
 from numba.extending import overload, register_jitable
-from numpy.typing import NDArray
 
 from astar_planner.kernels.cache import KernelCache
 
-Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # For narrow or unsigned array items: Numba would mix them with signed integers as floats.
@@ -65,16 +63,16 @@ _versions: dict[tuple[Callable[..., Any], type], Callable[..., Any]] = {}
 
 
 def operation(declaration: Function) -> Function:
-    """A function that each search space defines for itself. The choice is made at compile time."""
+    """A function that a search space may define for itself. The choice is made at compile time."""
 
     @wraps(declaration)
     def call(space: Any, *arguments: Any) -> Any:
-        return _versions[call, type(space)](space, *arguments)
+        return _versions.get((call, type(space)), declaration)(space, *arguments)
 
     @overload(call, jit_options=INLINE_OPTIONS, strict=False)
     @wraps(declaration)
     def _choose(space: Any, *_arguments: Any) -> Any:
-        return _versions[call, space.instance_class]
+        return _versions.get((call, space.instance_class), declaration)
 
     return cast(Function, call)
 

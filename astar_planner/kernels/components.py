@@ -3,7 +3,11 @@
 Without corner cutting, two cells are connected exactly when they are 4-connected.
 """
 
-from astar_planner.kernels.compiler import Array, inline, kernel
+from astar_planner.kernels.compiler import inline, kernel
+from astar_planner.model.arrays import (
+    Array,
+    Cells,
+)
 
 
 @kernel
@@ -30,7 +34,7 @@ def label_runs(starts: Array, ends: Array, stride: int, labels: Array) -> int:
 
 
 @inline
-def _root(parents: Array, run: int) -> int:
+def _root(parents: Cells, run: int) -> int:
     while parents[run] != run:
         parents[run] = parents[parents[run]]
         run = parents[run]

@@ -2,15 +2,19 @@
 
 import math
 
-from astar_planner.kernels.compiler import Array, inline, kernel, subroutine
-from astar_planner.kernels.polyline import Point, between, distance, point_at
+from astar_planner.kernels.compiler import inline, kernel, subroutine
+from astar_planner.kernels.polyline import Point, distance, interpolate, point_at
+from astar_planner.model.arrays import (
+    GridPoints,
+    Occupancy,
+)
 
 HALF_DIAGONAL = 0.7072
 
 
 @subroutine
 def segment_clearance(
-    occupancy: Array, threshold: int, a: Point, b: Point, limit: float, known_free: float
+    occupancy: Occupancy, threshold: int, a: Point, b: Point, limit: float, known_free: float
 ) -> float:
     """The distance to the nearest occupied square, or `limit` if none is nearer.
 
@@ -18,7 +22,7 @@ def segment_clearance(
     centre within `known_free` of the segment's middle, which turns the disc into a ring.
     """
     rows, cols = occupancy.shape
-    middle, half_length = between(a, b, 0.5), distance(a, b) / 2
+    middle, half_length = interpolate(a, b, 0.5), distance(a, b) / 2
     x, y = middle[0] - 0.5, middle[1] - 0.5
     outer = limit + half_length + HALF_DIAGONAL
     for row in range(max(math.ceil(y - outer), 0), min(math.floor(y + outer) + 1, rows)):
@@ -34,12 +38,14 @@ def segment_clearance(
 
 
 @kernel
-def polyline_clearance(occupancy: Array, threshold: int, points: Array, limit: float) -> float:
+def polyline_clearance(
+    occupancy: Occupancy, threshold: int, points: GridPoints, limit: float
+) -> float:
     for index in range(len(points)):
         a, b = point_at(points, max(index - 1, 0)), point_at(points, index)
         parts = int(distance(a, b) / max(limit, 2.0)) + 1
         for part in range(parts):
-            begin, end = between(a, b, part / parts), between(a, b, (part + 1) / parts)
+            begin, end = interpolate(a, b, part / parts), interpolate(a, b, (part + 1) / parts)
             limit = segment_clearance(occupancy, threshold, begin, end, limit, 0.0)
     return limit
 

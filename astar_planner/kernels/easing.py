@@ -4,9 +4,12 @@ import math
 
 import numpy as np
 
-from astar_planner.kernels.compiler import Array, kernel, subroutine
-from astar_planner.kernels.line_of_sight import Terrain, line_cost
-from astar_planner.kernels.polyline import between, point_at, put, turn_at
+from astar_planner.kernels.compiler import kernel, subroutine
+from astar_planner.kernels.line_of_sight import DiscChecker, line_cost
+from astar_planner.kernels.polyline import interpolate, point_at, put, turn_at
+from astar_planner.model.arrays import (
+    GridPoints,
+)
 
 KINK_SLOPE = math.tan(math.radians(18))
 MOST_SWEEPS = 40
@@ -14,7 +17,7 @@ MOST_MOVES = 50_000  # bounds the time, since a maze of one-cell passages is all
 
 
 @kernel
-def ease_kinks(terrain: Terrain, points: Array, reach: int) -> bool:
+def ease_kinks(checker: DiscChecker, points: GridPoints, reach: int) -> bool:
     """Relax the `reach` points on each side of every kink, in place. Returns if there was one."""
     moves = 0
     for kink in range(1, len(points) - 1):
@@ -25,22 +28,24 @@ def ease_kinks(terrain: Terrain, points: Array, reach: int) -> bool:
             if moves > MOST_MOVES or not 0 < KINK_SLOPE * cosine < abs(sine):
                 break
             for index in range(max(kink - reach, 1), min(kink + reach + 1, len(points) - 1)):
-                _relax(terrain, points, index)
+                _relax(checker, points, index)
                 moves += 1
     return moves > 0
 
 
 @subroutine
-def _relax(terrain: Terrain, points: Array, index: int) -> None:
+def _relax(checker: DiscChecker, points: GridPoints, index: int) -> None:
     """Move a point towards where a springy rod through its neighbours would pass, if clear."""
     point = point_at(points, index)
     before, after = point_at(points, index - 1), point_at(points, index + 1)
     # Past its ends the path counts as going straight on.
-    earlier = point_at(points, index - 2) if index > 1 else between(point, before, 2.0)
-    later = point_at(points, index + 2) if index + 2 < len(points) else between(point, after, 2.0)
-    on_rod = between(between(earlier, later, 0.5), between(before, after, 0.5), 4 / 3)
+    earlier = point_at(points, index - 2) if index > 1 else interpolate(point, before, 2.0)
+    later = (
+        point_at(points, index + 2) if index + 2 < len(points) else interpolate(point, after, 2.0)
+    )
+    on_rod = interpolate(interpolate(earlier, later, 0.5), interpolate(before, after, 0.5), 4 / 3)
     for share in (1.0, 0.3):
-        moved = between(point, on_rod, share)
-        if line_cost(terrain, before, moved) + line_cost(terrain, moved, after) < np.inf:
+        moved = interpolate(point, on_rod, share)
+        if line_cost(checker, before, moved) + line_cost(checker, moved, after) < np.inf:
             put(points, index, moved)
             return

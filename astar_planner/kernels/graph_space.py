@@ -5,8 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from astar_planner.kernels.astar import NO_MOVE, estimate, expand, hurries
-from astar_planner.kernels.compiler import Array, defines, kernel, widen
+from astar_planner.kernels.astar import NO_MOVE, estimate, expand
+from astar_planner.kernels.compiler import defines, kernel, widen
+from astar_planner.model.arrays import (
+    Array,
+)
 
 
 class GraphSpace(NamedTuple):
@@ -37,11 +40,6 @@ def _estimate(space: GraphSpace, node: int, goal: int) -> float:
     dx = space.positions[node, 0] - space.positions[goal, 0]
     dy = space.positions[node, 1] - space.positions[goal, 1]
     return space.least_cost_per_metre * math.sqrt(dx * dx + dy * dy)
-
-
-@defines(hurries, GraphSpace)
-def _hurries(space: GraphSpace) -> bool:
-    return False
 
 
 @kernel

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from astar_planner.kernels.astar import NO_MOVE, estimate, expand, hurries
+from astar_planner.kernels.astar import NO_MOVE, estimate, expand, skips_heuristic
 from astar_planner.kernels.cells import (
     BASE_WEIGHT,
     COL_STEP,
@@ -15,10 +15,16 @@ from astar_planner.kernels.cells import (
     ROW_STEP,
     STRAIGHT,
 )
-from astar_planner.kernels.compiler import Array, defines, inline, kernel, widen
+from astar_planner.kernels.compiler import defines, inline, kernel, widen
 from astar_planner.kernels.jumps import LONGEST_JUMP, jump_length
 from astar_planner.kernels.moves import legal_moves, useful_moves, weight_at
 from astar_planner.kernels.prefetch import prefetch
+from astar_planner.model.arrays import (
+    Array,
+    Cells,
+    Nodes,
+    Weights,
+)
 
 HEURISTICS = ("octile", "euclidean", "manhattan", "none")
 OCTILE, EUCLIDEAN, MANHATTAN, ZERO = range(4)
@@ -27,8 +33,8 @@ LOWEST_BIT = np.array([(bits & -bits).bit_length() - 1 for bits in range(256)], 
 
 
 class GridSpace(NamedTuple):
-    weights: Array
-    offsets: Array  # what a step in each direction adds to a node
+    weights: Weights
+    offsets: Nodes  # what a step in each direction adds to a node
     stride: int
     jumps: Array
     landmarks: Array  # [node, landmark]: cost between the two; may have no columns
@@ -67,7 +73,7 @@ def _expand(space: GridSpace, node: int, move: int, goal: int, successors: Array
 
 
 @inline
-def _summed_weights(weights: Array, node: int, forward: int, steps: int) -> int:
+def _summed_weights(weights: Weights, node: int, forward: int, steps: int) -> int:
     """Of both cells of every step in a move. The cells that a jump crosses have one weight."""
     crossed = (steps - 1) * weight_at(weights, node + forward)
     return weight_at(weights, node) + 2 * crossed + weight_at(weights, node + steps * forward)
@@ -150,14 +156,14 @@ def _estimate(space: GridSpace, node: int, goal: int) -> float:
     return float(max(bound, widen(best)))
 
 
-@defines(hurries, GridSpace)
-def _hurries(space: GridSpace) -> bool:
+@defines(skips_heuristic, GridSpace)
+def _skips_heuristic(space: GridSpace) -> bool:
     return space.successor_rule == JUMPING
 
 
 @kernel
 def trace_back(
-    weights: Array, offsets: Array, nodes: Array, node: int, cells: Array, flip: bool
+    weights: Weights, offsets: Nodes, nodes: Array, node: int, cells: Cells, flip: bool
 ) -> tuple[int, float]:
     """Write the cells from `node` back to the start, as far as they fit; from the end if `flip`.
 

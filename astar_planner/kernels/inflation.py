@@ -8,7 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from astar_planner.kernels.compiler import Array, inline, kernel
+from astar_planner.kernels.compiler import inline, kernel
+from astar_planner.model.arrays import (
+    Array,
+    Flags,
+    Occupancy,
+    Weights,
+)
 
 FLAG_BITS = 8
 
@@ -24,14 +30,14 @@ class CostModel(NamedTuple):
 
 @kernel
 def inflate(
-    occupancy: Array,
+    occupancy: Occupancy,
     model: CostModel,
     top: int,
     left: int,
     vertical: Array,
     along_row: Array,
-    weights: Array,
-    flags: Array,
+    weights: Weights,
+    flags: Flags,
 ) -> None:
     """Fill the window at (`top`, `left`) of the bordered `weights` and `flags`.
 
@@ -56,7 +62,7 @@ def inflate(
 
 @inline
 def _vertical_distances(
-    occupancy: Array, model: CostModel, top: int, left: int, vertical: Array, running: Array
+    occupancy: Occupancy, model: CostModel, top: int, left: int, vertical: Array, running: Array
 ) -> None:
     """Rows from each cell to the nearest occupied one in its column: a sweep up, a sweep down."""
     height, width = occupancy.shape

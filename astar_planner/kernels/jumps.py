@@ -8,21 +8,26 @@ answers depend on the map alone, so earlier searches never change which path is 
 import numpy as np
 
 from astar_planner.kernels.cells import IMPASSABLE
-from astar_planner.kernels.compiler import Array, inline, kernel, subroutine, widen
+from astar_planner.kernels.compiler import inline, kernel, subroutine, widen
 from astar_planner.kernels.moves import after_straight, weight_at
+from astar_planner.model.arrays import (
+    Array,
+    Nodes,
+    Weights,
+)
 
 LONGEST_JUMP = 127
 LONGEST_WALK = LONGEST_JUMP + 32  # keeps a short search in a vast hall short
 
 
 @inline
-def jump_length(weights: Array, offsets: Array, jumps: Array, node: int, direction: int) -> int:
+def jump_length(weights: Weights, offsets: Nodes, jumps: Array, node: int, direction: int) -> int:
     length = widen(jumps[np.uintp(node), np.uintp(direction >> 1)])
     return length if length else _measure(weights, offsets, jumps, node, direction)
 
 
 @subroutine
-def _measure(weights: Array, offsets: Array, jumps: Array, node: int, direction: int) -> int:
+def _measure(weights: Weights, offsets: Nodes, jumps: Array, node: int, direction: int) -> int:
     """Walk to the jump's end, or into one that is known, and note the answer all along the way."""
     forward, column = offsets[direction], direction >> 1
     last = node + forward
@@ -51,7 +56,7 @@ def _measure(weights: Array, offsets: Array, jumps: Array, node: int, direction:
 
 
 @kernel
-def measure_all(weights: Array, offsets: Array, jumps: Array) -> None:
+def measure_all(weights: Weights, offsets: Nodes, jumps: Array) -> None:
     """Going against each direction makes every walk a single step."""
     for direction in range(0, 8, 2):
         for index in range(len(weights)):

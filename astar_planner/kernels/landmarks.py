@@ -2,7 +2,10 @@
 
 import numpy as np
 
-from astar_planner.kernels.compiler import Array, kernel
+from astar_planner.kernels.compiler import kernel
+from astar_planner.model.arrays import (
+    Array,
+)
 
 # Capping a cost keeps every difference a lower bound.
 COST_CAP = np.iinfo(np.int32).max

@@ -6,20 +6,26 @@ from typing import NamedTuple
 import numpy as np
 
 from astar_planner.kernels.cells import BASE_WEIGHT, IMPASSABLE, MARGIN, TIGHT
-from astar_planner.kernels.compiler import Array, inline, kernel, subroutine, widen
+from astar_planner.kernels.compiler import inline, kernel, subroutine, widen
 from astar_planner.kernels.distance import HALF_DIAGONAL, segment_clearance
 from astar_planner.kernels.moves import weight_at
-from astar_planner.kernels.polyline import Point, between, distance, point_at
+from astar_planner.kernels.polyline import Point, distance, interpolate, point_at
+from astar_planner.model.arrays import (
+    Flags,
+    GridPoints,
+    Occupancy,
+    Weights,
+)
 
 CORNER_TOLERANCE = 1e-7  # cells; a line this near a corner touches the cells on both sides
 
 
-class Terrain(NamedTuple):
-    """A costmap, and the rules for crossing it."""
+class DiscChecker(NamedTuple):
+    """A costmap, and the rules by which a disc may cross it."""
 
-    weights: Array
-    flags: Array
-    occupancy: Array
+    weights: Weights
+    flags: Flags
+    occupancy: Occupancy
     threshold: int
     top_weight: int  # stands in for the weight of a blocked cell that may be crossed
     radius: float
@@ -27,24 +33,24 @@ class Terrain(NamedTuple):
 
 
 @inline
-def weight_under(terrain: Terrain, point: Point) -> int:
-    node = (int(point[1]) + 1) * (terrain.occupancy.shape[1] + 2) + int(point[0]) + 1
-    return weight_at(terrain.weights, node)
+def weight_under(checker: DiscChecker, point: Point) -> int:
+    node = (int(point[1]) + 1) * (checker.occupancy.shape[1] + 2) + int(point[0]) + 1
+    return weight_at(checker.weights, node)
 
 
 @inline
-def line_cost(terrain: Terrain, a: Point, b: Point) -> float:
+def line_cost(checker: DiscChecker, a: Point, b: Point) -> float:
     """The integral of `cell_costs` from `a` to `b`, in cell lengths; inf if it is not clear."""
-    return line_cost_below(terrain, a, b, IMPASSABLE)
+    return line_cost_below(checker, a, b, IMPASSABLE)
 
 
 @subroutine
-def line_cost_below(terrain: Terrain, a: Point, b: Point, heaviest: int) -> float:
+def line_cost_below(checker: DiscChecker, a: Point, b: Point, heaviest: int) -> float:
     """As `line_cost`, but also inf if the line touches a cell that weighs more than `heaviest`."""
-    rows, cols = terrain.occupancy.shape
+    rows, cols = checker.occupancy.shape
     if not (0 <= a[0] < cols and 0 <= a[1] < rows):
         return np.inf
-    weights, flags, length = terrain.weights, terrain.flags, distance(a, b)
+    weights, flags, length = checker.weights, checker.flags, distance(a, b)
     node = (int(a[1]) + 1) * (cols + 2) + int(a[0]) + 1
     col_step, next_col, per_col = _crossings(a[0], b[0], length)
     row_step, next_row, per_row = _crossings(a[1], b[1], length)
@@ -53,19 +59,19 @@ def line_cost_below(terrain: Terrain, a: Point, b: Point, heaviest: int) -> floa
     while True:
         leaves_at = min(next_col, next_row, length)
         flag, weight = widen(flags[np.uintp(node)]), weight_at(weights, node)
-        if flag & terrain.forbidden or weight > heaviest:
+        if flag & checker.forbidden or weight > heaviest:
             return np.inf
         if flag & TIGHT:
-            entry = between(a, b, travelled / max(length, 1e-300))
-            leave = between(a, b, leaves_at / max(length, 1e-300))
+            entry = interpolate(a, b, travelled / max(length, 1e-300))
+            leave = interpolate(a, b, leaves_at / max(length, 1e-300))
             # Outside the margin, the cell's centre is known to be clear.
-            known_free = 0.0 if flag & MARGIN else terrain.radius - HALF_DIAGONAL
+            known_free = 0.0 if flag & MARGIN else checker.radius - HALF_DIAGONAL
             room = segment_clearance(
-                terrain.occupancy, terrain.threshold, entry, leave, terrain.radius, known_free
+                checker.occupancy, checker.threshold, entry, leave, checker.radius, known_free
             )
-            if room < terrain.radius:
+            if room < checker.radius:
                 return np.inf
-        total += (leaves_at - travelled) * min(weight, terrain.top_weight)
+        total += (leaves_at - travelled) * min(weight, checker.top_weight)
         if leaves_at >= length:
             return total / BASE_WEIGHT
         travelled = leaves_at
@@ -73,7 +79,7 @@ def line_cost_below(terrain: Terrain, a: Point, b: Point, heaviest: int) -> floa
         crosses_row = next_row <= next_col + CORNER_TOLERANCE
         if crosses_col & crosses_row:
             sides = widen(flags[node + col_step] | flags[node + row_step])
-            if sides & terrain.forbidden:
+            if sides & checker.forbidden:
                 return np.inf
         node += crosses_col * col_step + crosses_row * row_step
         next_col = next_col + per_col if crosses_col else next_col
@@ -93,13 +99,13 @@ def _crossings(start: float, end: float, length: float) -> tuple[int, float, flo
 
 
 @kernel
-def segment_cost(terrain: Terrain, a: Point, b: Point) -> float:
-    return line_cost(terrain, a, b)
+def segment_cost(checker: DiscChecker, a: Point, b: Point) -> float:
+    return line_cost(checker, a, b)
 
 
 @kernel
-def polyline_cost(terrain: Terrain, points: Array) -> float:
+def polyline_cost(checker: DiscChecker, points: GridPoints) -> float:
     total = 0.0
     for index in range(len(points)):
-        total += line_cost(terrain, point_at(points, max(index - 1, 0)), point_at(points, index))
+        total += line_cost(checker, point_at(points, max(index - 1, 0)), point_at(points, index))
     return total

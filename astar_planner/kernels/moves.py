@@ -3,16 +3,20 @@
 import numpy as np
 
 from astar_planner.kernels.cells import DIAGONAL, IMPASSABLE, STRAIGHT
-from astar_planner.kernels.compiler import Array, inline, widen
+from astar_planner.kernels.compiler import inline, widen
+from astar_planner.model.arrays import (
+    Nodes,
+    Weights,
+)
 
 
 @inline
-def weight_at(weights: Array, node: int) -> int:
+def weight_at(weights: Weights, node: int) -> int:
     return widen(weights[np.uintp(node)])  # unsigned, to skip the check for negative indices
 
 
 @inline
-def legal_moves(weights: Array, offsets: Array, node: int, diagonals: bool) -> int:
+def legal_moves(weights: Weights, offsets: Nodes, node: int, diagonals: bool) -> int:
     """Every step to an unblocked cell that cuts no corner."""
     free = 0
     for direction in range(8):
@@ -23,7 +27,7 @@ def legal_moves(weights: Array, offsets: Array, node: int, diagonals: bool) -> i
 
 
 @inline
-def useful_moves(weights: Array, offsets: Array, node: int, arrival: int) -> int:
+def useful_moves(weights: Weights, offsets: Nodes, node: int, arrival: int) -> int:
     """The legal steps, less those to cells that the previous cell reaches better another way.
 
     "Better" is cheaper, or as cheap with the diagonal step first. One cheapest path always
@@ -35,7 +39,7 @@ def useful_moves(weights: Array, offsets: Array, node: int, arrival: int) -> int
 
 
 @inline
-def after_straight(weights: Array, offsets: Array, node: int, arrival: int) -> int:
+def after_straight(weights: Weights, offsets: Nodes, node: int, arrival: int) -> int:
     forward = offsets[arrival]
     here, behind = weight_at(weights, node), weight_at(weights, node - forward)
     ahead_is_free = weight_at(weights, node + forward) != IMPASSABLE
@@ -60,7 +64,7 @@ def after_straight(weights: Array, offsets: Array, node: int, arrival: int) -> i
 
 
 @inline
-def _after_diagonal(weights: Array, offsets: Array, node: int, arrival: int) -> int:
+def _after_diagonal(weights: Weights, offsets: Nodes, node: int, arrival: int) -> int:
     here, behind = weight_at(weights, node), weight_at(weights, node - offsets[arrival])
     ahead_is_free = weight_at(weights, node + offsets[arrival]) != IMPASSABLE
     moves = 0

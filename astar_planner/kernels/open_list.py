@@ -8,7 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from astar_planner.kernels.compiler import Array, inline, widen
+from astar_planner.kernels.compiler import inline, widen
+from astar_planner.model.arrays import (
+    Array,
+)
 
 RING_SIZE = 2048
 NONE = 0  # entry 0 is never used

@@ -2,18 +2,22 @@
 
 import math
 
-from astar_planner.kernels.compiler import Array, inline, kernel
+from astar_planner.kernels.compiler import inline, kernel
+from astar_planner.model.arrays import (
+    Array,
+    GridPoints,
+)
 
 Point = tuple[float, float]
 
 
 @inline
-def point_at(points: Array, index: int) -> Point:
+def point_at(points: GridPoints, index: int) -> Point:
     return points[index, 0], points[index, 1]
 
 
 @inline
-def between(a: Point, b: Point, share: float) -> Point:
+def interpolate(a: Point, b: Point, share: float) -> Point:
     return a[0] + share * (b[0] - a[0]), a[1] + share * (b[1] - a[1])
 
 
@@ -23,7 +27,7 @@ def distance(a: Point, b: Point) -> float:
 
 
 @inline
-def put(points: Array, index: int, point: Point) -> None:
+def put(points: GridPoints, index: int, point: Point) -> None:
     points[index, 0], points[index, 1] = point
 
 
@@ -35,7 +39,7 @@ def turn_at(a: Point, b: Point, c: Point) -> tuple[float, float]:
 
 
 @kernel
-def keep_turns(points: Array) -> int:
+def keep_turns(points: GridPoints) -> int:
     """Drop repeated points and those on a straight stretch, in place. Returns how many remain."""
     count = 1
     for index in range(1, len(points)):
@@ -52,7 +56,7 @@ def keep_turns(points: Array) -> int:
 
 
 @kernel
-def measure_along(corners: Array, along: Array) -> float:
+def measure_along(corners: GridPoints, along: Array) -> float:
     """Fill `along` with the distance to each corner, and return the whole length."""
     along[0] = 0.0
     for index in range(1, len(corners)):

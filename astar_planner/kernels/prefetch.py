@@ -7,7 +7,10 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
-from astar_planner.kernels.compiler import INLINE_OPTIONS, Array
+from astar_planner.kernels.compiler import INLINE_OPTIONS
+from astar_planner.model.arrays import (
+    Array,
+)
 
 
 def prefetch(array: Array, byte_offset: int) -> None:

@@ -4,9 +4,12 @@ import math
 
 import numpy as np
 
-from astar_planner.kernels.compiler import Array, kernel, subroutine
-from astar_planner.kernels.line_of_sight import Terrain, line_cost
-from astar_planner.kernels.polyline import Point, between, distance, point_at, put, turn_at
+from astar_planner.kernels.compiler import kernel, subroutine
+from astar_planner.kernels.line_of_sight import DiscChecker, line_cost
+from astar_planner.kernels.polyline import Point, distance, interpolate, point_at, put, turn_at
+from astar_planner.model.arrays import (
+    GridPoints,
+)
 
 ARC_STEP = math.radians(9)
 MOST_ARC_POINTS = 21
@@ -19,7 +22,7 @@ ARC_TRIES = ((1.0, 0.0), (0.7, 0.0), (0.45, 0.0), (0.45, 0.5), (0.35, 1.0), (0.2
 
 
 @kernel
-def merge_close_corners(terrain: Terrain, corners: Array, gap: float) -> int:
+def merge_close_corners(checker: DiscChecker, corners: GridPoints, gap: float) -> int:
     """Replace two corners less than `gap` apart by one, in place, to leave room for an arc."""
     count, last, budget = 1, len(corners) - 1, _budget(corners)
     for index in range(1, last + 1):
@@ -28,16 +31,16 @@ def merge_close_corners(terrain: Terrain, corners: Array, gap: float) -> int:
         if distance(first, second) < gap and not (at_start and at_goal):
             before = first if at_start else point_at(corners, count - 2)
             after = second if at_goal else point_at(corners, index + 1)
-            old_cost = _bend_cost(terrain, before, first, second) + line_cost(
-                terrain, second, after
+            old_cost = _bend_cost(checker, before, first, second) + line_cost(
+                checker, second, after
             )
             best, best_cost = first, np.inf
             for choice in range(1 if at_start or at_goal else 4):
                 share = 0.0 if at_start else 1.0 if at_goal else choice / 2
-                corner = between(first, second, share)
+                corner = interpolate(first, second, share)
                 if choice == 3:
                     corner = _meeting_point(before, first, second, after, gap)
-                cost = _bend_cost(terrain, before, corner, after)
+                cost = _bend_cost(checker, before, corner, after)
                 if cost < best_cost and (at_start or distance(before, corner) > 1e-3):
                     best, best_cost = corner, cost
             if best_cost <= old_cost + min(budget, MERGE_SLACK * gap) < np.inf:
@@ -57,17 +60,17 @@ def _meeting_point(before: Point, first: Point, second: Point, after: Point, rea
     if abs(across) < 1e-9:
         return first
     share = ((second[0] - before[0]) * out_y - (second[1] - before[1]) * out_x) / across
-    point = between(before, first, share)
+    point = interpolate(before, first, share)
     return point if distance(point, first) < reach else first
 
 
 @subroutine
-def _bend_cost(terrain: Terrain, a: Point, b: Point, c: Point) -> float:
-    return line_cost(terrain, a, b) + line_cost(terrain, b, c)
+def _bend_cost(checker: DiscChecker, a: Point, b: Point, c: Point) -> float:
+    return line_cost(checker, a, b) + line_cost(checker, b, c)
 
 
 @subroutine
-def _budget(corners: Array) -> float:
+def _budget(corners: GridPoints) -> float:
     length = 0.0
     for index in range(1, len(corners)):
         length += distance(point_at(corners, index - 1), point_at(corners, index))
@@ -75,7 +78,9 @@ def _budget(corners: Array) -> float:
 
 
 @kernel
-def round_corners(terrain: Terrain, corners: Array, radius: float, rounded: Array) -> int:
+def round_corners(
+    checker: DiscChecker, corners: GridPoints, radius: float, rounded: GridPoints
+) -> int:
     """Replace each corner by the widest arc that fits. Returns the number of points."""
     budget, count = _budget(corners), 1
     put(rounded, 0, point_at(corners, 0))
@@ -86,9 +91,9 @@ def round_corners(terrain: Terrain, corners: Array, radius: float, rounded: Arra
         added = 0
         for share, outwards in ARC_TRIES:
             bend = before, _moved_out(before, corner, after, share * radius, outwards), after
-            added, extra = _draw_arc(terrain, bend, share * radius, share_ahead, rounded[count:])
+            added, extra = _draw_arc(checker, bend, share * radius, share_ahead, rounded[count:])
             if outwards:
-                extra += _bend_cost(terrain, *bend) - _bend_cost(terrain, before, corner, after)
+                extra += _bend_cost(checker, *bend) - _bend_cost(checker, before, corner, after)
             span = distance(point_at(rounded, count), point_at(rounded, count + max(added - 1, 0)))
             if added and -np.inf < extra <= min(ARC_SLACK * span, budget):
                 budget -= extra
@@ -103,22 +108,22 @@ def round_corners(terrain: Terrain, corners: Array, radius: float, rounded: Arra
 
 @subroutine
 def _moved_out(before: Point, corner: Point, after: Point, radius: float, outwards: float) -> Point:
-    back = between(corner, before, 1 / distance(corner, before))
-    inside = between(back, between(corner, after, 1 / distance(corner, after)), 0.5)
+    back = interpolate(corner, before, 1 / distance(corner, before))
+    inside = interpolate(back, interpolate(corner, after, 1 / distance(corner, after)), 0.5)
     sine = distance(corner, inside)  # of half the turn
     if not 0.01 < sine < 0.9:
         return corner
     depth = radius * (1 / math.sqrt(1 - sine * sine) - 1)
-    return between(corner, inside, -outwards * depth / sine)
+    return interpolate(corner, inside, -outwards * depth / sine)
 
 
 @subroutine
 def _draw_arc(
-    terrain: Terrain,
+    checker: DiscChecker,
     bend: tuple[Point, Point, Point],
     radius: float,
     share_ahead: float,
-    arc: Array,
+    arc: GridPoints,
 ) -> tuple[int, float]:
     """Write an arc tangent to both sides of a bend. Returns its point count and extra cost."""
     before, corner, after = bend
@@ -129,8 +134,8 @@ def _draw_arc(
     behind, ahead = distance(before, corner), distance(corner, after)
     setback = min(radius * math.tan(abs(angle) / 2), 0.99 * behind, share_ahead * ahead)
     entry, leave = (
-        between(corner, before, setback / behind),
-        between(corner, after, setback / ahead),
+        interpolate(corner, before, setback / behind),
+        interpolate(corner, after, setback / ahead),
     )
 
     chords = max(math.ceil(abs(angle) / ARC_STEP), 2)
@@ -143,7 +148,7 @@ def _draw_arc(
         following = point[0] + chord * math.cos(heading), point[1] + chord * math.sin(heading)
         if index == chords:
             following = leave
-        cost += line_cost(terrain, point, following)
+        cost += line_cost(checker, point, following)
         put(arc, index, following)
         point, heading = following, heading + turn
-    return chords + 1, cost - _bend_cost(terrain, entry, corner, leave)
+    return chords + 1, cost - _bend_cost(checker, entry, corner, leave)

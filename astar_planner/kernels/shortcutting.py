@@ -5,9 +5,18 @@ import math
 import numpy as np
 
 from astar_planner.kernels.cells import BASE_WEIGHT
-from astar_planner.kernels.compiler import Array, inline, kernel
-from astar_planner.kernels.line_of_sight import Terrain, line_cost, line_cost_below, weight_under
-from astar_planner.kernels.polyline import between, distance, point_at, put
+from astar_planner.kernels.compiler import inline, kernel
+from astar_planner.kernels.line_of_sight import (
+    DiscChecker,
+    line_cost,
+    line_cost_below,
+    weight_under,
+)
+from astar_planner.kernels.polyline import distance, interpolate, point_at, put
+from astar_planner.model.arrays import (
+    Array,
+    GridPoints,
+)
 
 SAMPLE_SPACING = 2.0  # cells between the places where a shortcut may begin or end
 SPENDABLE_SAVING = 0.25  # of the length that a shortcut saves, this much may go on nearer walls
@@ -17,56 +26,58 @@ LENGTH, COST, WEIGHT = 2, 3, 4  # the columns of a sample, after x and y
 
 
 @kernel
-def pull_taut(terrain: Terrain, corners: Array, samples: Array, pulled: Array) -> int:
+def take_shortcuts(
+    checker: DiscChecker, corners: GridPoints, samples: Array, shortened: GridPoints
+) -> int:
     """Take the longest worthwhile shortcut, again and again, from the last corner to the first.
 
-    So `pulled` gets the result reversed, and a second call pulls from the other end.
+    So `shortened` gets the result reversed, and a second call pulls from the other end.
     `samples` is scratch. Returns the number of corners.
     """
-    end = _sample_backwards(terrain, corners, samples) - 1
+    end = _sample_backwards(checker, corners, samples) - 1
     anchor, count = 0, 1
-    put(pulled, 0, point_at(samples, 0))
+    put(shortened, 0, point_at(samples, 0))
     while anchor < end:
         # Double the reach until a shortcut fails, then bisect.
         good, bad, reach = anchor + 1, end + 1, 8
         while good + 1 < bad:
             trial = min(anchor + reach, end) if bad > end else (good + bad) >> 1
-            if _is_shortcut(terrain, samples, anchor, trial):
+            if _is_shortcut(checker, samples, anchor, trial):
                 good, reach = trial, 2 * reach
             else:
                 bad = trial
         anchor = good
-        put(pulled, count, point_at(samples, anchor))
+        put(shortened, count, point_at(samples, anchor))
         count += 1
     return count
 
 
 @inline
-def _sample_backwards(terrain: Terrain, corners: Array, samples: Array) -> int:
+def _sample_backwards(checker: DiscChecker, corners: GridPoints, samples: Array) -> int:
     previous = point_at(corners, len(corners) - 1)
     put(samples, 0, previous)
     samples[0, LENGTH] = samples[0, COST] = 0.0
-    samples[0, WEIGHT] = weight_under(terrain, previous)
+    samples[0, WEIGHT] = weight_under(checker, previous)
     count = 1
     for index in range(len(corners) - 1, 0, -1):
         a, b = point_at(corners, index), point_at(corners, index - 1)
-        is_open = line_cost_below(terrain, a, b, BASE_WEIGHT) < np.inf
+        is_open = line_cost_below(checker, a, b, BASE_WEIGHT) < np.inf
         parts = math.ceil(distance(a, b) / SAMPLE_SPACING)
         length = distance(a, b) / max(parts, 1)
         for part in range(1, parts + 1):
-            point = b if part == parts else between(a, b, part / parts)
-            cost = length if is_open else line_cost(terrain, previous, point)
+            point = b if part == parts else interpolate(a, b, part / parts)
+            cost = length if is_open else line_cost(checker, previous, point)
             put(samples, count, point)
             samples[count, LENGTH] = samples[count - 1, LENGTH] + length
             # Rounding can make a piece of a clear line graze a corner.
             samples[count, COST] = samples[count - 1, COST] + (cost if cost < np.inf else length)
-            samples[count, WEIGHT] = weight_under(terrain, point)
+            samples[count, WEIGHT] = weight_under(checker, point)
             previous, count = point, count + 1
     return count
 
 
 @inline
-def _is_shortcut(terrain: Terrain, samples: Array, first: int, last: int) -> bool:
+def _is_shortcut(checker: DiscChecker, samples: Array, first: int, last: int) -> bool:
     """Whether the straight line is clear, cheaper, and no nearer to walls than the way round."""
     a, b = point_at(samples, first), point_at(samples, last)
     saved = samples[last, LENGTH] - samples[first, LENGTH] - distance(a, b)
@@ -76,5 +87,5 @@ def _is_shortcut(terrain: Terrain, samples: Array, first: int, last: int) -> boo
         for index in range(first, last + 1):
             heaviest = max(heaviest, int(samples[index, WEIGHT]))
     # From the far end, near which a trial usually fails.
-    cost = line_cost_below(terrain, b, a, int(WEIGHT_SLACK * heaviest))
+    cost = line_cost_below(checker, b, a, int(WEIGHT_SLACK * heaviest))
     return cost <= SHORTCUT_SLACK * old_cost - (1 - SPENDABLE_SAVING) * saved

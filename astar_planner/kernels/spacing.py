@@ -2,16 +2,26 @@
 
 import math
 
-from astar_planner.kernels.compiler import Array, inline, kernel
-from astar_planner.kernels.line_of_sight import Terrain, line_cost
-from astar_planner.kernels.polyline import between, distance, point_at, put
+from astar_planner.kernels.compiler import inline, kernel
+from astar_planner.kernels.line_of_sight import DiscChecker, line_cost
+from astar_planner.kernels.polyline import distance, interpolate, point_at, put
+from astar_planner.model.arrays import (
+    Array,
+    GridPoints,
+    Poses,
+)
 
 ALL_CLEAR = -1
 
 
 @kernel
 def space_evenly(
-    terrain: Terrain, corners: Array, along: Array, spacing: float, may_cut: bool, points: Array
+    checker: DiscChecker,
+    corners: GridPoints,
+    along: Array,
+    spacing: float,
+    may_cut: bool,
+    points: GridPoints,
 ) -> int:
     """Write points at most `spacing` apart, and return how many.
 
@@ -25,7 +35,7 @@ def space_evenly(
         while True:
             steps = math.ceil((along[last] - along[first]) / spacing * (1 + 1e-7))
             pinned = _space_stretch(
-                terrain, corners, along, first, last, steps, points[count - 1 :]
+                checker, corners, along, first, last, steps, points[count - 1 :]
             )
             if pinned == ALL_CLEAR:
                 break
@@ -36,7 +46,13 @@ def space_evenly(
 
 @inline
 def _space_stretch(
-    terrain: Terrain, corners: Array, along: Array, first: int, last: int, steps: int, points: Array
+    checker: DiscChecker,
+    corners: GridPoints,
+    along: Array,
+    first: int,
+    last: int,
+    steps: int,
+    points: GridPoints,
 ) -> int:
     """Returns ALL_CLEAR, or the first corner that must not be cut."""
     step_length = (along[last] - along[first]) / max(steps, 1)
@@ -46,17 +62,17 @@ def _space_stretch(
         while ahead < last and (along[ahead] < wanted or step == steps):
             ahead += 1
         share = (wanted - along[ahead - 1]) / (along[ahead] - along[ahead - 1])
-        point = between(point_at(corners, ahead - 1), point_at(corners, ahead), share)
+        point = interpolate(point_at(corners, ahead - 1), point_at(corners, ahead), share)
         if step == steps:
             point = point_at(corners, last)
         put(points, step, point)
         if ahead > first_cut:
             previous = point_at(points, step - 1)
-            chord_cost, old_cost = line_cost(terrain, previous, point), 0.0
+            chord_cost, old_cost = line_cost(checker, previous, point), 0.0
             is_hairpin = distance(previous, point) < step_length / 2
             for corner in range(first_cut, ahead + 1):
                 following = point if corner == ahead else point_at(corners, corner)
-                old_cost += line_cost(terrain, previous, following)
+                old_cost += line_cost(checker, previous, following)
                 previous = following
             # It may cost one cell more than the corner, which is the grain of the costmap.
             if is_hairpin or not chord_cost < old_cost * (1 + 1 / step_length):
@@ -66,7 +82,7 @@ def _space_stretch(
 
 @kernel
 def to_poses(
-    points: Array, origin: tuple[float, float, float], resolution: float, poses: Array
+    points: GridPoints, origin: tuple[float, float, float], resolution: float, poses: Poses
 ) -> float:
     """World poses that each face the next point. Returns the length in metres."""
     cos, sin = resolution * math.cos(origin[2]), resolution * math.sin(origin[2])

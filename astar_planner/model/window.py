@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from astar_planner.kernels.compiler import Array
+from astar_planner.model.arrays import (
+    Array,
+)
 from astar_planner.model.grid import Cell
 
 BAND_ROWS = 64

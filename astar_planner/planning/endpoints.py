@@ -11,8 +11,8 @@ import numpy as np
 
 from astar_planner.costmap.costmap import Costmap
 from astar_planner.kernels import cells
-from astar_planner.kernels.line_of_sight import Terrain, segment_cost
-from astar_planner.kernels.polyline import between
+from astar_planner.kernels.line_of_sight import DiscChecker, segment_cost
+from astar_planner.kernels.polyline import interpolate
 from astar_planner.model.geometry import Point
 from astar_planner.model.grid import Cell
 from astar_planner.model.window import Window
@@ -40,15 +40,15 @@ def cell_of(point: Point) -> Cell:
     return math.floor(point[1]), math.floor(point[0])
 
 
-def is_clear(terrain: Terrain, a: Point, b: Point) -> bool:
-    return segment_cost(terrain, a, b) < math.inf
+def is_clear(checker: DiscChecker, a: Point, b: Point) -> bool:
+    return segment_cost(checker, a, b) < math.inf
 
 
 def in_own_cell(costmap: Costmap, point: Point) -> Endpoint | None:
     """The usual case: the point's cell is unblocked, and the line to its centre clear."""
     cell = cell_of(point)
     region = costmap.region_at(cell)
-    fits = region and is_clear(costmap.terrain, point, centre(cell))
+    fits = region and is_clear(costmap.checker, point, centre(cell))
     return Endpoint(point, cell, region) if fits else None
 
 
@@ -58,9 +58,9 @@ def attach(
     """The point itself as an endpoint in `region`, if the robot fits there."""
     if (own := in_own_cell(costmap, point)) and region in (ANY_REGION, own.region):
         return own
-    if is_clear(costmap.lenient_terrain, point, point):
+    if is_clear(costmap.lenient_checker, point, point):
         for _, cell in cells_near(costmap, point, reach, region, deadline):
-            if is_clear(costmap.lenient_terrain, point, centre(cell)):
+            if is_clear(costmap.lenient_checker, point, centre(cell)):
                 return Endpoint(point, cell, costmap.region_at(cell), clips_margin=True)
     return None
 
@@ -75,14 +75,14 @@ def nearest_fit(
             break
         # Slide from the centre towards the point, as far as that stays clear.
         good, bad = max(1 - reach / gap, 0.0) if gap else 0.0, 1.0
-        if not is_clear(costmap.terrain, centre(cell), between(centre(cell), point, good)):
+        if not is_clear(costmap.checker, centre(cell), interpolate(centre(cell), point, good)):
             continue
         while (bad - good) * gap > 0.01:
             share = (good + bad) / 2
-            clear = is_clear(costmap.terrain, centre(cell), between(centre(cell), point, share))
+            clear = is_clear(costmap.checker, centre(cell), interpolate(centre(cell), point, share))
             good, bad = (share, bad) if clear else (good, share)
         reach = max((1 - good) * gap - 0.01, 0.0)
-        best = Endpoint(between(centre(cell), point, good), cell, costmap.region_at(cell))
+        best = Endpoint(interpolate(centre(cell), point, good), cell, costmap.region_at(cell))
     return best
 
 

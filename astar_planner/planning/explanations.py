@@ -2,11 +2,13 @@
 
 from functools import cache
 
-from astar_planner.costmap.components import Regions
+from astar_planner.costmap.components import ConnectedComponents
 from astar_planner.costmap.costmap import Costmap
 from astar_planner.errors import NoPathError, PlanningTimeoutError
 from astar_planner.kernels import cells
-from astar_planner.kernels.compiler import Array
+from astar_planner.model.arrays import (
+    Array,
+)
 from astar_planner.model.geometry import Point
 from astar_planner.model.grid import Cell, GridMap
 from astar_planner.planning.world import World
@@ -72,7 +74,9 @@ def _what_separates(world: World, start: Cell, goal: Cell, deadline: Deadline) -
     def connected(forbidden: int) -> bool:
         if forbidden not in world.relaxed_regions:
             deadline.check()
-            world.relaxed_regions[forbidden] = Regions(flags_of_the_map_alone(), forbidden)
+            world.relaxed_regions[forbidden] = ConnectedComponents(
+                flags_of_the_map_alone(), forbidden
+            )
         regions = world.relaxed_regions[forbidden]
         return regions.of(costmap.node(*start)) == regions.of(costmap.node(*goal))
 

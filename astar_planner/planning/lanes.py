@@ -5,7 +5,11 @@ import math
 import numpy as np
 
 from astar_planner.errors import MapError
-from astar_planner.kernels.compiler import Array
+from astar_planner.model.arrays import (
+    Array,
+    GridPoints,
+    Poses,
+)
 from astar_planner.planning.endpoints import Endpoint, cell_of, centre, is_clear
 from astar_planner.planning.validity import grid_points
 from astar_planner.planning.world import World
@@ -65,7 +69,7 @@ class Lanes:
                 if knows_direct:
                     return None
                 direct, knows_direct = (
-                    world.search.between(start.cell, goal.cell, deadline).cost,
+                    world.search.shortest_path(start.cell, goal.cell, deadline).cost,
                     True,
                 )
                 continue
@@ -87,16 +91,16 @@ class Lanes:
                     leave, way = goal, way[:-1]
                 return join, way, leave
 
-    def off_lane_share(self, poses: Array) -> float:
+    def off_lane_share(self, poses: Poses) -> float:
         """The share of the poses that have no station near them."""
         return 1 - float(np.isin(self._squares(poses), self._lane_squares).mean())
 
-    def _squares(self, points: Array) -> Array:
+    def _squares(self, points: GridPoints) -> Array:
         return np.floor(points[:, :2] / self._spacing) @ (1, 1j)
 
-    def _is_open(self, world: World, points: Array, lane: int) -> bool:
+    def _is_open(self, world: World, points: GridPoints, lane: int) -> bool:
         ends = points[self.graph.sources[lane]], points[self.graph.targets[lane]]
-        return is_clear(world.costmap.lenient_terrain, tuple(ends[0]), tuple(ends[1]))
+        return is_clear(world.costmap.lenient_checker, tuple(ends[0]), tuple(ends[1]))
 
 
 class _Access:
@@ -109,12 +113,12 @@ class _Access:
         self._usable = (indices >= 0) & (costmap.regions.of_each(self._nodes) == end.region)
         self._flood(FIRST_FLOOD)
 
-    def settle(self, station: int, points: Array) -> Endpoint | None:
+    def settle(self, station: int, points: GridPoints) -> Endpoint | None:
         """The station, if its cost was exact. Otherwise the costs get nearer to the truth."""
         point = points.item(station, 0), points.item(station, 1)
         if not self._is_exact[station]:
             self._flood(FLOOD_GROWTH * self._effort)
-        elif is_clear(self._world.costmap.lenient_terrain, point, centre(cell_of(point))):
+        elif is_clear(self._world.costmap.lenient_checker, point, centre(cell_of(point))):
             return Endpoint(point, cell_of(point), self._end.region)
         else:
             self._usable[station], self.costs[station] = False, math.inf
@@ -134,10 +138,12 @@ def _is_past_first_station(world: World, end: Endpoint, way: Array) -> bool:
         return False
     along, offset = way[1] - way[0], end.point - way[0]
     is_beside = along @ offset > 0 and offset @ offset < along @ along
-    return is_beside and is_clear(world.costmap.lenient_terrain, end.point, tuple(way[1]))
+    return is_beside and is_clear(world.costmap.lenient_checker, end.point, tuple(way[1]))
 
 
-def _cut_up(graph: RouteGraph, points: Array, counts: Array) -> tuple[Array, Array, Array, Array]:
+def _cut_up(
+    graph: RouteGraph, points: GridPoints, counts: Array
+) -> tuple[Array, Array, Array, Array]:
     """Station positions, the graph's own nodes first, and each piece's two stations and lane."""
     begins, spans = points[graph.sources], points[graph.targets] - points[graph.sources]
     lane = np.repeat(np.arange(len(counts)), counts)

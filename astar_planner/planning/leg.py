@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from astar_planner.kernels.compiler import Array
 from astar_planner.kernels.easing import ease_kinks
-from astar_planner.kernels.line_of_sight import Terrain, polyline_cost
+from astar_planner.kernels.line_of_sight import DiscChecker, polyline_cost
+from astar_planner.model.arrays import (
+    GridPoints,
+)
 from astar_planner.planning import smoothing
 from astar_planner.planning.endpoints import Endpoint, centre, is_clear
 from astar_planner.planning.lanes import Lanes
@@ -26,58 +28,58 @@ class LegMaker:
         self._world, self._lanes, self._deadline, self._observer = world, lanes, deadline, observer
         self._is_any_angle = world.settings.is_any_angle
 
-    def between(self, start: Endpoint, goal: Endpoint) -> Array:
+    def between(self, start: Endpoint, goal: Endpoint) -> GridPoints:
         costmap = self._world.costmap
         on_lanes = self._lanes and self._lanes.route(self._world, start, goal, self._deadline)
         lenient = on_lanes or start.clips_margin or goal.clips_margin
-        terrain = costmap.lenient_terrain if lenient else costmap.terrain
+        checker = costmap.lenient_checker if lenient else costmap.checker
         if on_lanes:
             join, stations, leave = on_lanes
-            ways = self._over_grid(terrain, start, join), self._over_grid(terrain, leave, goal)
-            first, last = (self._taut(terrain, way) for way in ways)
-            plain = taut = smoothing.without_straight_points(
+            ways = self._over_grid(checker, start, join), self._over_grid(checker, leave, goal)
+            first, last = (self._shortcut(checker, way) for way in ways)
+            plain = direct = smoothing.without_straight_points(
                 np.concatenate([first, stations, last])
             )
         else:
-            plain = self._over_grid(terrain, start, goal)
-            taut = self._taut(terrain, plain)
+            plain = self._over_grid(checker, start, goal)
+            direct = self._shortcut(checker, plain)
         if self._is_any_angle:
-            most_cost = MOST_EXTRA_COST * polyline_cost(terrain, plain)
+            most_cost = MOST_EXTRA_COST * polyline_cost(checker, plain)
             # With few poses or steep costs, cutting corners can cost more than straightening saved.
-            for points in self._curves(terrain, taut):
-                if polyline_cost(terrain, points) <= most_cost:
+            for points in self._curves(checker, direct):
+                if polyline_cost(checker, points) <= most_cost:
                     return points
-        return self.spaced(terrain, taut, may_cut=False)
+        return self.spaced(checker, direct, may_cut=False)
 
-    def spaced(self, terrain: Terrain, corners: Array, may_cut: bool) -> Array:
+    def spaced(self, checker: DiscChecker, corners: GridPoints, may_cut: bool) -> GridPoints:
         self._deadline.check()
         spacing = self._world.settings.path_spacing / self._world.grid.resolution
-        return smoothing.evenly_spaced(terrain, corners, spacing, may_cut)
+        return smoothing.evenly_spaced(checker, corners, spacing, may_cut)
 
-    def _curves(self, terrain: Terrain, corners: Array) -> Iterator[Array]:
+    def _curves(self, checker: DiscChecker, corners: GridPoints) -> Iterator[GridPoints]:
         """Evenly spaced curves round the corners, the smoothest first."""
-        arcs = smoothing.rounded(terrain, corners, CORNER_RADIUS / self._world.grid.resolution)
-        points = self.spaced(terrain, arcs, may_cut=True)
+        arcs = smoothing.rounded(checker, corners, CORNER_RADIUS / self._world.grid.resolution)
+        points = self.spaced(checker, arcs, may_cut=True)
         eased, reach = points.copy(), int(EASING_REACH / self._world.settings.path_spacing)
-        if reach and ease_kinks(terrain, eased, reach):
-            yield self.spaced(terrain, smoothing.without_straight_points(eased), may_cut=True)
+        if reach and ease_kinks(checker, eased, reach):
+            yield self.spaced(checker, smoothing.without_straight_points(eased), may_cut=True)
         yield points
 
-    def _over_grid(self, terrain: Terrain, start: Endpoint, goal: Endpoint) -> Array:
-        found = self._world.search.between(start.cell, goal.cell, self._deadline, self._observer)
+    def _over_grid(self, checker: DiscChecker, start: Endpoint, goal: Endpoint) -> GridPoints:
+        found = self._world.search.shortest_path(
+            start.cell, goal.cell, self._deadline, self._observer
+        )
         way = found.cells
         if not self._is_any_angle:  # a visit to an end's own cell could mean a step backwards
-            if len(way) <= 2 and is_clear(terrain, start.point, goal.point):
+            if len(way) <= 2 and is_clear(checker, start.point, goal.point):
                 way = way[:0]
-            if len(way) > 1 and is_clear(terrain, start.point, centre(way[1])):
+            if len(way) > 1 and is_clear(checker, start.point, centre(way[1])):
                 way = way[1:]
-            if len(way) > 1 and is_clear(terrain, centre(way[-2]), goal.point):
+            if len(way) > 1 and is_clear(checker, centre(way[-2]), goal.point):
                 way = way[:-1]
         return smoothing.corners_of(start.point, way, goal.point)
 
-    def _taut(self, terrain: Terrain, corners: Array) -> Array:
+    def _shortcut(self, checker: DiscChecker, corners: GridPoints) -> GridPoints:
         return (
-            smoothing.straightened(terrain, corners, self._deadline)
-            if self._is_any_angle
-            else corners
+            smoothing.shortcut(checker, corners, self._deadline) if self._is_any_angle else corners
         )

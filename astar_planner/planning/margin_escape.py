@@ -8,9 +8,11 @@ import numpy as np
 
 from astar_planner.costmap.costmap import NOT_TOUCHING, Costmap
 from astar_planner.kernels import cells
-from astar_planner.kernels.compiler import Array
 from astar_planner.kernels.distance import polyline_clearance
-from astar_planner.kernels.polyline import between
+from astar_planner.kernels.polyline import interpolate
+from astar_planner.model.arrays import (
+    GridPoints,
+)
 from astar_planner.model.geometry import Point
 from astar_planner.planning.endpoints import (
     ANY_REGION,
@@ -28,7 +30,7 @@ NEAR_TIE = 1.5  # cells
 
 
 class Departure(NamedTuple):
-    corners: Array  # of the way out; the start alone, or twice, if it needs none
+    corners: GridPoints  # of the way out; the start alone, or twice, if it needs none
     end: Endpoint
 
 
@@ -53,7 +55,7 @@ def leave_margin(
 
     end = nearest(ANY_REGION, reach)
     if end and towards not in (ANY_REGION, end.region):
-        is_pocket = costmap.regions.size_of(end.region) < math.pi * costmap.terrain.radius**2
+        is_pocket = costmap.regions.size_of(end.region) < math.pi * costmap.checker.radius**2
         if not is_pocket and end.point != point:
             reach = min(reach, math.dist(point, end.point) + NEAR_TIE)
         end = nearest(towards, reach) or end
@@ -63,18 +65,18 @@ def leave_margin(
 def _exits(
     costmap: Costmap, point: Point, reach: float, region: int, deadline: Deadline
 ) -> Iterator[Endpoint]:
-    terrain = costmap.terrain
+    checker = costmap.checker
     room = polyline_clearance(
-        terrain.occupancy, terrain.threshold, np.array([point]), terrain.radius
+        checker.occupancy, checker.threshold, np.array([point]), checker.radius
     )
     may_cross = cells.MARGIN | cells.INSCRIBED | (costmap.flags_at(cell_of(point)) & cells.UNKNOWN)
-    rules = terrain._replace(
+    rules = checker._replace(
         radius=max(room - NOT_TOUCHING, 0.0), forbidden=cells.BLOCKED & ~may_cross
     )
 
     def leads_away(end: Point) -> bool:
         # From the far end, since a point on a wall's face may round into the wall.
-        return is_clear(rules, end, between(point, end, 1e-9))
+        return is_clear(rules, end, interpolate(point, end, 1e-9))
 
     for _, cell in cells_near(costmap, point, reach, region, deadline):
         if leads_away(centre(cell)):

@@ -4,7 +4,9 @@ import numpy as np
 
 from astar_planner.costmap.cost_model import COSTMAP_INSCRIBED
 from astar_planner.kernels import cells
-from astar_planner.kernels.compiler import Array
+from astar_planner.model.arrays import (
+    Array,
+)
 from astar_planner.model.geometry import Point
 from astar_planner.model.grid import OCCUPIED, UNKNOWN
 from astar_planner.planning.endpoints import ANY_REGION, cell_of
@@ -16,7 +18,7 @@ from astar_planner.search.deadline import Deadline
 def costmap_values(world: World) -> Array:
     costmap = world.costmap
     extra = np.arange(cells.IMPASSABLE + 1) - cells.BASE_WEIGHT
-    span = max(costmap.terrain.top_weight - cells.BASE_WEIGHT, 1)
+    span = max(costmap.checker.top_weight - cells.BASE_WEIGHT, 1)
     by_weight = np.ceil(98 * extra / span).clip(0, COSTMAP_INSCRIBED).astype(np.int8)
     values = np.empty(costmap.shape, np.int8)
     for row, weights in zip(values, costmap.weights[1:-1, 1:-1], strict=True):

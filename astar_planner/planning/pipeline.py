@@ -12,8 +12,11 @@ from astar_planner.errors import (
     StartBlockedError,
     StartOutsideMapError,
 )
-from astar_planner.kernels.compiler import Array
 from astar_planner.kernels.spacing import to_poses
+from astar_planner.model.arrays import (
+    Array,
+    Poses,
+)
 from astar_planner.model.geometry import Point
 from astar_planner.model.path import Path
 from astar_planner.planning import endpoints, explanations, smoothing
@@ -88,7 +91,7 @@ class Trip:
             advice = explanations.why_stuck(self._world, cell_of(point))
             raise StartBlockedError(f"{self._blocked('start', point)}: {advice}")
         corners = smoothing.without_straight_points(departure.corners)
-        return self._legs.spaced(self._costmap.terrain, corners, may_cut=False), departure.end
+        return self._legs.spaced(self._costmap.checker, corners, may_cut=False), departure.end
 
     def _arrive(self, start: Endpoint, point: Point, name: str) -> Endpoint:
         if goal := self._fit(point, start.region):
@@ -108,7 +111,7 @@ class Trip:
         return endpoints.nearest_fit(self._costmap, point, reach, region, self._deadline)
 
     def _set_exact_ends(
-        self, poses: Array, start: tuple[float, ...], goal: tuple[float, ...], offset: float
+        self, poses: Poses, start: tuple[float, ...], goal: tuple[float, ...], offset: float
     ) -> None:
         poses[0, 0], poses[0, 1] = start[:2]
         if not offset:

@@ -9,7 +9,6 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from astar_planner.costmap.costmap import Costmap
 from astar_planner.costmap.layers import NO_POINTS
@@ -22,8 +21,10 @@ from astar_planner.errors import (
     StartBlockedError,
     StartOutsideMapError,
 )
-from astar_planner.kernels.compiler import Array
 from astar_planner.limits import MAX_VIA_POINTS
+from astar_planner.model.arrays import (
+    Array,
+)
 from astar_planner.model.geometry import Point, coordinates
 from astar_planner.model.grid import Cell, GridMap
 from astar_planner.model.path import Path
@@ -84,7 +85,7 @@ class Planner:
             goal, there = self._locate("goal", goal, GoalOutsideMapError, GoalBlockedError)
             if here != there:
                 raise explanations.no_path(world, start, goal, deadline)
-            return world.search.between(start, goal, deadline, observer)
+            return world.search.shortest_path(start, goal, deadline, observer)
 
     def plan(
         self,

@@ -2,20 +2,23 @@
 
 import numpy as np
 
-from astar_planner.kernels.compiler import Array
-from astar_planner.kernels.line_of_sight import Terrain
+from astar_planner.kernels.line_of_sight import DiscChecker
 from astar_planner.kernels.polyline import keep_turns, measure_along
 from astar_planner.kernels.rounding import MOST_ARC_POINTS, merge_close_corners, round_corners
-from astar_planner.kernels.shortcutting import SAMPLE_SPACING, pull_taut
+from astar_planner.kernels.shortcutting import SAMPLE_SPACING, take_shortcuts
 from astar_planner.kernels.spacing import space_evenly
 from astar_planner.limits import MAX_POSES
+from astar_planner.model.arrays import (
+    Cells,
+    GridPoints,
+)
 from astar_planner.model.geometry import Point
 from astar_planner.search.deadline import Deadline
 
 CLOSE_CORNERS = 0.5  # of the corner radius
 
 
-def corners_of(start: Point, cells: Array, goal: Point) -> Array:
+def corners_of(start: Point, cells: Cells, goal: Point) -> GridPoints:
     """The corners of the line from `start` through the centres of `cells` to `goal`."""
     points = np.empty((len(cells) + 2, 2))
     points[0], points[-1] = start, goal
@@ -23,41 +26,43 @@ def corners_of(start: Point, cells: Array, goal: Point) -> Array:
     return without_straight_points(points)
 
 
-def without_straight_points(points: Array) -> Array:
+def without_straight_points(points: GridPoints) -> GridPoints:
     """Overwrites `points`."""
     return points[: keep_turns(points)]
 
 
-def length_of(points: Array) -> float:
+def length_of(points: GridPoints) -> float:
     return measure_along(points, np.empty(len(points)))
 
 
-def straightened(terrain: Terrain, corners: Array, deadline: Deadline) -> Array:
+def shortcut(checker: DiscChecker, corners: GridPoints, deadline: Deadline) -> GridPoints:
     length = length_of(corners)
     for _ in ("from the goal", "from the start"):
         deadline.check()
         most = int(length / SAMPLE_SPACING) + len(corners) + 1
-        pulled = np.empty((most, 2))
-        corners = pulled[: pull_taut(terrain, corners, np.empty((most, 5)), pulled)]
+        shortened = np.empty((most, 2))
+        corners = shortened[: take_shortcuts(checker, corners, np.empty((most, 5)), shortened)]
     return corners
 
 
-def rounded(terrain: Terrain, corners: Array, radius: float) -> Array:
+def rounded(checker: DiscChecker, corners: GridPoints, radius: float) -> GridPoints:
     if len(corners) < 3:
         return corners
     corners = corners.copy()
-    corners = corners[: merge_close_corners(terrain, corners, CLOSE_CORNERS * radius)]
+    corners = corners[: merge_close_corners(checker, corners, CLOSE_CORNERS * radius)]
     corners = without_straight_points(corners)
     points = np.empty((len(corners) * MOST_ARC_POINTS, 2))
-    return points[: round_corners(terrain, corners, radius, points)]
+    return points[: round_corners(checker, corners, radius, points)]
 
 
-def evenly_spaced(terrain: Terrain, corners: Array, spacing: float, may_cut: bool) -> Array:
+def evenly_spaced(
+    checker: DiscChecker, corners: GridPoints, spacing: float, may_cut: bool
+) -> GridPoints:
     along = np.empty(len(corners))
     most = int(measure_along(corners, along) / spacing * (1 + 1e-6)) + len(corners)
     check_pose_count(most)
     points = np.empty((most, 2))
-    return points[: space_evenly(terrain, corners, along, spacing, may_cut, points)]
+    return points[: space_evenly(checker, corners, along, spacing, may_cut, points)]
 
 
 def check_pose_count(count: int) -> None:

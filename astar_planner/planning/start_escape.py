@@ -17,7 +17,7 @@ from astar_planner.search.deadline import Deadline
 def depart(world: World, point: Point, towards: int, deadline: Deadline) -> Departure | None:
     """None if the robot is stuck. `towards` is the region that it should end in, if it can."""
     costmap, zones, cell = world.costmap, world.layers.zones, cell_of(point)
-    reach, radius = world.settings.start_tolerance / costmap.resolution, costmap.terrain.radius
+    reach, radius = world.settings.start_tolerance / costmap.resolution, costmap.checker.radius
     if world.is_wall(cell):
         return None
     if (

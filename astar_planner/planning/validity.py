@@ -7,9 +7,14 @@ import numpy as np
 from astar_planner.costmap.cost_model import COSTMAP_INSCRIBED, obstacle_threshold
 from astar_planner.costmap.costmap import NOT_TOUCHING
 from astar_planner.costmap.layers import Layers
-from astar_planner.kernels.compiler import Array
 from astar_planner.kernels.distance import polyline_clearance
-from astar_planner.kernels.line_of_sight import Terrain, polyline_cost
+from astar_planner.kernels.line_of_sight import DiscChecker, polyline_cost
+from astar_planner.model.arrays import (
+    Array,
+    GridPoints,
+    Poses,
+    WorldPoints,
+)
 from astar_planner.model.geometry import Point
 from astar_planner.model.grid import UNKNOWN, GridMap
 from astar_planner.model.path import Path
@@ -22,16 +27,16 @@ NUDGE = 1e-6  # cells
 REJOIN_DISTANCE = 0.5  # metres along a path within which a robot beside it gets back on
 
 
-def grid_points(grid: GridMap, poses: Array) -> Array:
+def grid_points(grid: GridMap, poses: Poses) -> Array:
     return np.column_stack(grid.to_grid(poses[:, 0], poses[:, 1]))
 
 
-def wall_clearance(world: World, points: Array, limit: float) -> float:
+def wall_clearance(world: World, points: GridPoints, limit: float) -> float:
     """Metres from a line in grid coordinates to the nearest real obstacle, up to `limit`."""
     return _clearances(world.layers, world.settings, points, limit, [slice(None)])[0]
 
 
-def step_clearances(world: World, points: Array) -> tuple[float, ...]:
+def step_clearances(world: World, points: GridPoints) -> tuple[float, ...]:
     """The same for each step of a line, up to `robot_radius`."""
     settings = world.settings
     return _clearances(world.layers, settings, points, settings.robot_radius, _steps(points))
@@ -49,7 +54,7 @@ def remaining_cost(world: World, path: Path, first: int) -> float:
 
 
 def is_clear_on(
-    grid: GridMap, obstacles: Array, settings: Settings, path: Path, first: int
+    grid: GridMap, obstacles: WorldPoints, settings: Settings, path: Path, first: int
 ) -> bool:
     """Checks a path against a map and live obstacles that no costmap has been built for yet."""
     way_out, points = _split(grid, path, first)
@@ -95,19 +100,19 @@ def _split(grid: GridMap, path: Path, first: int) -> tuple[Array, Array]:
     return points[: skipped - first + 1], rest
 
 
-def _way_out_holds(layers: Layers, settings: Settings, path: Path, way_out: Array) -> bool:
+def _way_out_holds(layers: Layers, settings: Settings, path: Path, way_out: GridPoints) -> bool:
     """Whether no step that is left of it has less room than when it was planned."""
     room = _clearances(layers, settings, way_out, settings.robot_radius, _steps(way_out))
     lost = np.subtract(path.way_out_clearances[-len(room) :], room)
     return bool(lost.max() <= NOT_TOUCHING * layers.grid.resolution)
 
 
-def _steps(points: Array) -> list[slice]:
+def _steps(points: GridPoints) -> list[slice]:
     return [slice(index, index + 2) for index in range(len(points) - 1)]
 
 
 def _clearances(
-    layers: Layers, settings: Settings, points: Array, limit: float, parts: list[slice]
+    layers: Layers, settings: Settings, points: GridPoints, limit: float, parts: list[slice]
 ) -> tuple[float, ...]:
     resolution, threshold = layers.grid.resolution, obstacle_threshold(settings)
     reach = max(limit / resolution, 1.0)
@@ -118,7 +123,7 @@ def _clearances(
     )
 
 
-def _rules_for_recheck(world: World) -> Terrain:
+def _rules_for_recheck(world: World) -> DiscChecker:
     """A hair more lenient than planning, since poses have been rounded on their way to metres."""
-    terrain = world.costmap.lenient_terrain
-    return terrain._replace(radius=terrain.radius - NOT_TOUCHING / 2)
+    checker = world.costmap.lenient_checker
+    return checker._replace(radius=checker.radius - NOT_TOUCHING / 2)

@@ -2,11 +2,14 @@
 
 from dataclasses import replace
 
-from astar_planner.costmap.components import Regions
+from astar_planner.costmap.components import ConnectedComponents
 from astar_planner.costmap.cost_model import COST_SETTINGS
 from astar_planner.costmap.costmap import Costmap
 from astar_planner.costmap.layers import Layers
-from astar_planner.kernels.compiler import Array
+from astar_planner.model.arrays import (
+    Array,
+    WorldPoints,
+)
 from astar_planner.model.grid import Cell, GridMap
 from astar_planner.model.window import Window
 from astar_planner.search.grid import GridSearch
@@ -21,7 +24,7 @@ class World:
     """Not thread-safe: `Planner` holds the lock."""
 
     def __init__(
-        self, grid: GridMap, settings: Settings, keepout: GridMap | None, obstacles: Array
+        self, grid: GridMap, settings: Settings, keepout: GridMap | None, obstacles: WorldPoints
     ) -> None:
         self.settings = settings
         self.layers = Layers(grid, keepout, settings.occupied_threshold, obstacles)
@@ -29,7 +32,7 @@ class World:
         self.search = GridSearch(self.costmap, settings)
         self.landmarks: Landmarks | None = None
         #: What failures have worked out about the current cells, by the flags that they forbade.
-        self.relaxed_regions: dict[int, Regions] = {}
+        self.relaxed_regions: dict[int, ConnectedComponents] = {}
 
     @property
     def grid(self) -> GridMap:

@@ -4,16 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from astar_planner.costmap.components import Regions
+from astar_planner.costmap.components import ConnectedComponents
 from astar_planner.costmap.costmap import Costmap
 from astar_planner.kernels import cells
-from astar_planner.kernels.compiler import Array
+from astar_planner.model.arrays import (
+    Array,
+)
 from astar_planner.model.geometry import Point
 from astar_planner.model.grid import FREE, OCCUPIED, UNKNOWN
 from astar_planner.model.window import Window
 from astar_planner.planning.endpoints import ANY_REGION, Endpoint, cell_of, centre
 from astar_planner.planning.margin_escape import Departure, leave_margin
-from astar_planner.planning.smoothing import corners_of, length_of, straightened
+from astar_planner.planning.smoothing import corners_of, length_of, shortcut
 from astar_planner.planning.world import World
 from astar_planner.search.deadline import Deadline
 from astar_planner.search.grid import GridSearch
@@ -75,7 +77,7 @@ def _way_within(
     way = search.way_to(int(exits[costs[exits].argmin()])).cells
     corners = corners_of(departure.end.point, way, centre(way[-1]))
     if settings.is_any_angle:
-        corners = straightened(costmap.lenient_terrain, corners, deadline)
+        corners = shortcut(costmap.lenient_checker, corners, deadline)
     return np.vstack([point, corners]) + np.array([window.left, window.top])
 
 
@@ -83,12 +85,12 @@ def _as_seen_from(point: Point, world: World, window: Window) -> tuple[Array, Se
     """A window without the zone that the point is in, or without the margins that it is in."""
     assert world.layers.zones is not None
     zones, occupancy = world.layers.zones[window.cells], world.layers.walls(window)
-    numbers = Regions(np.pad(~zones, 1, constant_values=True).view(np.uint8), 1).image()
+    numbers = ConnectedComponents(np.pad(~zones, 1, constant_values=True).view(np.uint8), 1).image()
     settings = replace(world.settings, cost_travel_multiplier=0.0)
     if own := numbers[cell_of(point)]:
         occupancy[zones & (numbers != own)] = OCCUPIED
         return occupancy, settings
-    near = Window.around(np.array([point]), world.costmap.terrain.radius, zones.shape)
+    near = Window.around(np.array([point]), world.costmap.checker.radius, zones.shape)
     beside = np.isin(numbers, numbers[near.cells])
     if settings.allow_unknown:
         occupancy[occupancy == UNKNOWN] = FREE

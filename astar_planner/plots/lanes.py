@@ -4,7 +4,9 @@ from collections import defaultdict
 
 import numpy as np
 
-from astar_planner.kernels.compiler import Array
+from astar_planner.model.arrays import (
+    Array,
+)
 from astar_planner.plots.picture import Picture
 from astar_planner.search.route_graph import RouteGraph
 

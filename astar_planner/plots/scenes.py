@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 
 from astar_planner.errors import PlanningError
-from astar_planner.kernels.compiler import Array
+from astar_planner.model.arrays import (
+    Array,
+)
 from astar_planner.model.grid import GridMap
 from astar_planner.model.path import Path
 from astar_planner.planning.planner import Planner

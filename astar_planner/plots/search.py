@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from astar_planner.kernels.compiler import Array
+from astar_planner.model.arrays import (
+    Array,
+)
 from astar_planner.model.grid import GridMap
 from astar_planner.plots.picture import DPI, FAINT_INK, INK, Picture
 from astar_planner.search.grid import Exploration

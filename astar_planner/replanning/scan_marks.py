@@ -5,7 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from astar_planner.kernels.compiler import Array
+from astar_planner.model.arrays import (
+    Array,
+    WorldPoints,
+)
 from astar_planner.model.geometry import Pose
 from astar_planner.model.grid import GridMap
 
@@ -88,7 +91,7 @@ class ScanMarks:
         return passes & (beside <= RAY_HALF_WIDTH * resolution) & (distance >= scan.range_min)
 
 
-def _off_walls(hits: Array, grid: GridMap, threshold: int) -> Array:
+def _off_walls(hits: WorldPoints, grid: GridMap, threshold: int) -> Array:
     """The hits on the map that no wall within one cell accounts for."""
     indices = grid.flat_indices(hits)
     rows, cols = np.divmod(indices, grid.shape[1])

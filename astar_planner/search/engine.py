@@ -6,17 +6,21 @@ from typing import Any
 import numpy as np
 
 from astar_planner.kernels import astar
-from astar_planner.kernels.compiler import Array, specialised
+from astar_planner.kernels.compiler import specialised
 from astar_planner.kernels.open_list import enlarged, new_open_list, waiting_entries
+from astar_planner.model.arrays import (
+    Array,
+    Nodes,
+)
 from astar_planner.search.deadline import Deadline
 
 EXPANSIONS_PER_SLICE = 20_000  # a millisecond or two
-LAST_STAMP = 65535
+LAST_SEARCH_ID = 65535
 GO_ON = np.empty(0, np.int64)
 _ADVANCE: dict[type, Any] = {}  # the loop, compiled for each kind of space
 
 
-class Searcher:
+class SearchEngine:
     """The memory of one search at a time. Work follows the search, not the number of nodes."""
 
     def __init__(
@@ -25,19 +29,19 @@ class Searcher:
         self.nodes = np.zeros(node_count, astar.node_type(move_type))
         successors = np.zeros(most_successors, astar.SUCCESSOR)
         self._work = astar.Workspace(self.nodes, successors, new_open_list(buckets_per_cost))
-        self._stamp = 0
+        self._search_id = 0
         self.expanded = 0
 
     def run(
-        self, space: Any, starts: Array, goal: int, deadline: Deadline, effort: int = sys.maxsize
+        self, space: Any, starts: Nodes, goal: int, deadline: Deadline, effort: int = sys.maxsize
     ) -> bool:
         """Whether the goal was reached within `effort` expansions. NO_GOAL makes it a flood.
 
         `starts` must be a contiguous array of int64.
         """
-        if self._stamp == LAST_STAMP:
-            self.nodes["stamp"] = self._stamp = 0
-        self._stamp += 1
+        if self._search_id == LAST_SEARCH_ID:
+            self.nodes["search_id"] = self._search_id = 0
+        self._search_id += 1
         while len(self._work.open_list.entries) <= len(starts):
             self._enlarge()
         if type(space) not in _ADVANCE:
@@ -46,7 +50,7 @@ class Searcher:
         while self.expanded < effort:
             deadline.check()
             budget = min(EXPANSIONS_PER_SLICE, effort - self.expanded)
-            status, count = advance(space, self._work, self._stamp, starts, goal, budget)
+            status, count = advance(space, self._work, self._search_id, starts, goal, budget)
             self.expanded, starts = self.expanded + count, GO_ON
             if status == astar.OUT_OF_ROOM:
                 self._enlarge()
@@ -63,12 +67,12 @@ class Searcher:
         """After a flood: the cost to each node, capped at how far the flood got, and that cap."""
         frontier = waiting_entries(self._work.open_list)["g"].min(initial=np.inf)
         records = self.nodes[nodes]
-        costs = np.where(records["stamp"] == self._stamp, records["g"], np.inf)
+        costs = np.where(records["search_id"] == self._search_id, records["g"], np.inf)
         return np.minimum(costs, frontier), frontier
 
     def reached(self) -> tuple[Array, Array]:
         """The nodes that the last search reached, and whether each is still open."""
-        reached = np.flatnonzero(self.nodes["stamp"] == self._stamp)
+        reached = np.flatnonzero(self.nodes["search_id"] == self._search_id)
         waiting = waiting_entries(self._work.open_list)
         current = waiting["g"] == self.nodes["g"][waiting["node"]]
         return reached, np.isin(reached, waiting["node"][current])

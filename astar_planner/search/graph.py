@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from astar_planner.kernels.compiler import Array
 from astar_planner.kernels.graph_space import GraphSpace, trace_edges
+from astar_planner.model.arrays import (
+    Array,
+)
 from astar_planner.search.deadline import Deadline
-from astar_planner.search.engine import Searcher
+from astar_planner.search.engine import SearchEngine
 
 NO_ESTIMATES = np.empty(0)
 
@@ -27,12 +29,12 @@ class GraphSearch:
             float(rates.min()) * (1 - 1e-12) if len(rates) else 0.0,
             NO_ESTIMATES,
         )
-        self._searcher = Searcher(len(positions), np.uint32, max(int(degrees.max()), 1))
+        self._engine = SearchEngine(len(positions), np.uint32, max(int(degrees.max()), 1))
         self._trail = np.empty(len(positions), np.int64)
 
     @property
     def expanded(self) -> int:
-        return self._searcher.expanded
+        return self._engine.expanded
 
     def set_costs(self, costs: Array) -> None:
         """Only for a graph without positions, whose estimate does not depend on the costs."""
@@ -43,7 +45,7 @@ class GraphSearch:
     ) -> Array | None:
         """The edges of the cheapest route, as indices into the arrays that built the graph."""
         space = self._space._replace(given_estimates=estimates)
-        if not self._searcher.run(space, np.array([start], np.int64), goal, deadline):
+        if not self._engine.run(space, np.array([start], np.int64), goal, deadline):
             return None
-        count = trace_edges(space, self._searcher.nodes, goal, self._trail)
+        count = trace_edges(space, self._engine.nodes, goal, self._trail)
         return self._order[self._trail[:count][::-1]]

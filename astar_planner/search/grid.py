@@ -8,13 +8,17 @@ import numpy as np
 from astar_planner.costmap.costmap import Costmap
 from astar_planner.kernels import cells, grid_space
 from astar_planner.kernels.astar import NO_GOAL, estimate_each
-from astar_planner.kernels.compiler import Array
 from astar_planner.kernels.grid_space import GridSpace, trace_back
 from astar_planner.kernels.jumps import LONGEST_JUMP, measure_all
+from astar_planner.model.arrays import (
+    Array,
+    Cells,
+    Nodes,
+)
 from astar_planner.model.grid import Cell
 from astar_planner.model.window import Window
 from astar_planner.search.deadline import Deadline
-from astar_planner.search.engine import Searcher
+from astar_planner.search.engine import SearchEngine
 from astar_planner.search.memory import HUGE_PAGE, aligned_zeros
 from astar_planner.settings import Settings
 
@@ -22,7 +26,7 @@ BUCKETS_PER_CELL = 64
 
 
 class Found(NamedTuple):
-    cells: Array  # N x 2: the (row, col) of every cell on the way
+    cells: Cells  # N x 2: the (row, col) of every cell on the way
     cost: float  # metres times `cell_costs`
     expanded: int
 
@@ -30,8 +34,8 @@ class Found(NamedTuple):
 class Exploration(NamedTuple):
     """What a search saw: one entry per cell that it put on the open list. Costs are in metres."""
 
-    cells: Array
-    parents: Array  # the cell that each was reached from; the search's first cell is its own
+    cells: Cells
+    parents: Cells  # the cell that each was reached from; the search's first cell is its own
     g: Array
     h: Array
     is_open: Array  # else closed
@@ -45,7 +49,7 @@ class GridSearch:
         self.costmap = costmap
         size = costmap.weights.size
         self._jumps = np.zeros((*costmap.weights.shape, 4), np.int8)
-        self._searcher = Searcher(size, np.uint16, 8, BUCKETS_PER_CELL / cells.OPEN_STEP)
+        self._engine = SearchEngine(size, np.uint16, 8, BUCKETS_PER_CELL / cells.OPEN_STEP)
         self._metres_per_unit = costmap.resolution / cells.OPEN_STEP
         self._trail = np.empty((min(size, 4 * sum(costmap.shape)), 2), np.int64)
         self.configure(settings)
@@ -74,7 +78,7 @@ class GridSearch:
                 heuristic=grid_space.HEURISTICS.index(settings.heuristic),
             )
 
-    def between(
+    def shortest_path(
         self, start: Cell, goal: Cell, deadline: Deadline, observer: Observer | None = None
     ) -> Found:
         """The cheapest way between two cells of one region."""
@@ -84,49 +88,49 @@ class GridSearch:
         backwards = self._is_auto and weights.item(target) > weights.item(source)
         if backwards:
             source, target = target, source
-        reached = self._searcher.run(self._space, np.array([source], np.int64), target, deadline)
+        reached = self._engine.run(self._space, np.array([source], np.int64), target, deadline)
         assert reached, "cells of one region are connected"
         if observer is not None:
             observer(self._exploration(target))
         return self.way_to(target, backwards)
 
-    def flood(self, sources: Array, deadline: Deadline) -> Array:
+    def flood(self, sources: Nodes, deadline: Deadline) -> Array:
         """Dijkstra's search from some nodes. Returns the node records, valid where it reached."""
-        self._searcher.run(self._flooding, sources, NO_GOAL, deadline)
-        return self._searcher.nodes
+        self._engine.run(self._flooding, sources, NO_GOAL, deadline)
+        return self._engine.nodes
 
     def costs_around(
         self, cell: Cell, nodes: Array, effort: int, deadline: Deadline
     ) -> tuple[Array, Array]:
         """Floods `effort` cells. Returns a lower bound on each node's cost, and if it is exact."""
         source = self.costmap.node(*cell)
-        self._searcher.run(self._flooding, np.array([source], np.int64), NO_GOAL, deadline, effort)
-        costs, frontier = self._searcher.flood_costs(nodes)
+        self._engine.run(self._flooding, np.array([source], np.int64), NO_GOAL, deadline, effort)
+        costs, frontier = self._engine.flood_costs(nodes)
         bounds = self._estimates(self._fastest, nodes, source)
         return np.maximum(costs * self._metres_per_unit, bounds), costs < frontier
 
     def way_to(self, node: int, backwards: bool = False) -> Found:
         """The way to a node that the last search closed."""
         space, trail = self._space, self._trail
-        nodes = self._searcher.nodes
+        nodes = self._engine.nodes
         count, cost = trace_back(space.weights, space.offsets, nodes, node, trail, not backwards)
         if count > len(trail):
             trail = np.empty((count, 2), np.int64)
             trace_back(space.weights, space.offsets, nodes, node, trail, not backwards)
         way = trail[:count] if backwards else trail[-count:]
-        return Found(way.copy(), cost * self.costmap.resolution, self._searcher.expanded)
+        return Found(way.copy(), cost * self.costmap.resolution, self._engine.expanded)
 
     def move_to_huge_pages(self) -> None:
         """Far-flung reads miss the address cache much less there. `configure` must follow."""
         split = self._jumps.nbytes
-        memory = aligned_zeros(split + self._searcher.nodes.nbytes, HUGE_PAGE)
+        memory = aligned_zeros(split + self._engine.nodes.nbytes, HUGE_PAGE)
         self._jumps = memory[:split].view(np.int8).reshape(self._jumps.shape)
-        self._searcher.move_into(memory[split:])
+        self._engine.move_into(memory[split:])
 
     def measure_jumps(self) -> None:
         """Measure every jump now, so that no search has to."""
         measure_all(self._space.weights, self._space.offsets, self._space.jumps)
-        self._searcher.nodes["g"] = 0.0  # nor waits for the system to map these pages
+        self._engine.nodes["g"] = 0.0  # nor waits for the system to map these pages
 
     def forget_jumps(self, window: Window) -> None:
         """Drop the jumps that run through or beside a window whose weights changed."""
@@ -140,8 +144,8 @@ class GridSearch:
         return estimates * self._metres_per_unit
 
     def _exploration(self, target: int) -> Exploration:
-        nodes, is_open = self._searcher.reached()
-        records = self._searcher.nodes[nodes]
+        nodes, is_open = self._engine.reached()
+        records = self._engine.nodes[nodes]
         parents = nodes - (records["move"] >> 3) * self._space.offsets[records["move"] & 7]
         own_cells, parent_cells = (
             np.column_stack(np.divmod(each, self.costmap.stride)) - 1 for each in (nodes, parents)

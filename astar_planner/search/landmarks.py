@@ -3,8 +3,10 @@
 import numpy as np
 
 from astar_planner.costmap.costmap import Costmap
-from astar_planner.kernels.compiler import Array
 from astar_planner.kernels.landmarks import record_and_move_on
+from astar_planner.model.arrays import (
+    Array,
+)
 from astar_planner.model.window import Window
 from astar_planner.search.deadline import Deadline
 from astar_planner.search.grid import GridSearch

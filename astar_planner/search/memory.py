@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from astar_planner.kernels.compiler import Array
+from astar_planner.model.arrays import (
+    Array,
+)
 
 CACHE_LINE = 64
 HUGE_PAGE = 2**21

@@ -147,8 +147,8 @@ def test_a_two_million_step_path_does_not_overflow():
     assert 0.99 * steps < planner.plan((0.5, 0.5), (0.5, 1998.5)).length <= steps
 
 
-def test_stamps_may_run_out(monkeypatch):
-    monkeypatch.setattr(engine, "LAST_STAMP", 3)
+def test_search_ids_may_run_out(monkeypatch):
+    monkeypatch.setattr(engine, "LAST_SEARCH_ID", 3)
     rng = np.random.default_rng(0)
     planner = Planner(TEXTBOOK, PLAIN)
     for start in free_cells(planner, rng, 6):
