@@ -9,6 +9,7 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from astar_planner.costmap.costmap import Costmap
 from astar_planner.costmap.layers import NO_POINTS
