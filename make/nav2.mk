@@ -23,7 +23,7 @@ endif
 
 $(STAND_IN)/.ready: export PATH := $(BIN):$(PATH)
 $(STAND_IN)/.ready: export CMAKE_PREFIX_PATH := $(AMENT_PREFIX_PATH)
-$(STAND_IN)/.ready: $(COMPILER_READY) $(wildcard $(STAND_IN_SOURCE)/*.* $(STAND_IN_SOURCE)/action/*)
+$(STAND_IN)/.ready: $(COMPILER_READY) $(wildcard $(STAND_IN_SOURCE)/*.* $(STAND_IN_SOURCE)/*/*)
 	$(BIN)/cmake -S $(STAND_IN_SOURCE) -B $(STAND_IN)/build -G Ninja --fresh -Wno-dev \
 		--log-level=WARNING -DBUILD_TESTING=OFF -DCMAKE_INSTALL_MESSAGE=NEVER \
 		-DCMAKE_INSTALL_PREFIX=$(STAND_IN) -DPYTHON_INSTALL_DIR=python \

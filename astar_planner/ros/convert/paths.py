@@ -1,66 +1,55 @@
-"""nav_msgs/Path, built without the constructors that would cost more than the search."""
+"""nav_msgs/Path and the replies that hold one, built as bytes."""
 
 import struct
-from functools import cache
 from typing import Any
 
 import numpy as np
-from geometry_msgs.msg import Point, Pose, PoseStamped, Quaternion
 from nav_msgs.msg import Path
+from nav_msgs.srv import GetPlan
 from numpy.typing import NDArray
+from rclpy.serialization import deserialize_message, serialize_message
 from std_msgs.msg import Header
 
+from astar_planner.ros.convert.cdr import LITTLE_ENDIAN, from_bytes, header_bytes, padded
+
 NO_POSES = np.empty((0, 3))
-LITTLE_ENDIAN_CDR = b"\0\1\0\0"
 POSE_FIELDS = 7  # x, y, z and a quaternion
+STAMP_SIZE, STATUS_SIZE, BLANK_PATH_SIZE = 8, 4, 20
 
 
-def path_bytes(poses: NDArray[np.float64], header: Header) -> bytes:
-    """The serialised message. Each pose has the frame, and a zero stamp, which means "latest"."""
-    frame = header.frame_id.encode() + b"\0"
-    pose_header = struct.pack(f"<8xI{len(frame)}s", len(frame), frame)
-    head = struct.pack("<iI", header.stamp.sec, header.stamp.nanosec) + pose_header[8:]
-    head = _padded(head, 4) + struct.pack("<I", len(poses))
+def path_bytes(poses: NDArray[np.float64], header: Header, after: bytes = b"") -> bytes:
+    """The serialised message. Each pose has the frame, and a zero stamp, which means "latest".
+
+    `after` is the fields that precede the path in a larger message.
+    """
+    head = header_bytes(header)
+    pose_header = bytes(STAMP_SIZE) + head[STAMP_SIZE:]
+    head = padded(after + head, 4) + struct.pack("<I", len(poses))
     if not len(poses):
-        return LITTLE_ENDIAN_CDR + head
+        return LITTLE_ENDIAN + head
     # Doubles align to 8 bytes, so only the padding of the first pose's header differs.
-    head, pose_header = _padded(head + pose_header, 8), _padded(pose_header, 8)
+    head, pose_header = padded(head + pose_header, 8), padded(pose_header, 8)
     header_words = len(pose_header) // 8
     words = np.zeros((len(poses), header_words + POSE_FIELDS), "<f8")
     words.view("<u8")[:, :header_words] = np.frombuffer(pose_header, "<u8")
-    fields = words[:, header_words:]
+    fields, half_yaws = words[:, header_words:], poses[:, 2] / 2
     fields[:, :2] = poses[:, :2]
-    fields[:, 5], fields[:, 6] = _half_turns(poses)
-    return b"".join([LITTLE_ENDIAN_CDR, head, words.ravel()[header_words:].data])
+    fields[:, 5], fields[:, 6] = np.sin(half_yaws), np.cos(half_yaws)
+    return b"".join([LITTLE_ENDIAN, head, words.ravel()[header_words:].data])
 
 
 def path_message(poses: NDArray[np.float64], header: Header) -> Path:
-    """The same as objects, for services and actions, which cannot send bytes.
-
-    It fills the slots behind the messages' properties, and poses share what they can.
-    """
-    pose_header, new = Header(frame_id=header.frame_id), object.__new__
-
-    @cache
-    def orientation(z: float, w: float) -> Any:
-        rotation = new(Quaternion)
-        rotation._x, rotation._y, rotation._z, rotation._w = 0.0, 0.0, z, w
-        return rotation
-
-    message = Path(header=header)
-    for x, y, z, w in np.column_stack([poses[:, :2], *_half_turns(poses)]).tolist():
-        position, pose, stamped = new(Point), new(Pose), new(PoseStamped)
-        position._x, position._y, position._z = x, y, 0.0
-        pose._position, pose._orientation = position, orientation(z, w)
-        stamped._header, stamped._pose = pose_header, pose
-        message.poses.append(stamped)
-    return message
+    """The same as objects, at many times the cost."""
+    return deserialize_message(path_bytes(poses, header), Path)
 
 
-def _half_turns(poses: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    half_yaws = poses[:, 2] / 2
-    return np.sin(half_yaws), np.cos(half_yaws)
+def plan_reply(poses: NDArray[np.float64], header: Header) -> GetPlan.Response:
+    return from_bytes(GetPlan.Response, path_bytes(poses, header))
 
 
-def _padded(data: bytes, alignment: int) -> bytes:
-    return data + bytes(-len(data) % alignment)
+def action_reply(reply: Any, poses: NDArray[np.float64], header: Header) -> Any:
+    """An action's GetResult `reply`, with the blank path that opens its result filled in."""
+    fields = serialize_message(reply)[len(LITTLE_ENDIAN) :]
+    # A path ends on a multiple of 4 bytes, and no later field of Nav2's needs more.
+    status, rest = fields[:STATUS_SIZE], fields[STATUS_SIZE + BLANK_PATH_SIZE :]
+    return from_bytes(type(reply), path_bytes(poses, header, after=status) + rest)

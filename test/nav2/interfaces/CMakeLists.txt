@@ -10,6 +10,9 @@ endforeach()
 rosidl_generate_interfaces(${PROJECT_NAME}
   action/ComputePathThroughPoses.action
   action/ComputePathToPose.action
+  action/NavigateThroughPoses.action
+  action/NavigateToPose.action
+  srv/LoadMap.srv
   DEPENDENCIES ${field_packages}
 )
 ament_package()

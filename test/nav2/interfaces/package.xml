@@ -2,7 +2,7 @@
 <package format="3">
   <name>nav2_msgs</name>
   <version>0.0.0</version>
-  <description>For tests only: a stand-in with the fields of Jazzy's two planning actions.</description>
+  <description>For tests only: a stand-in with Jazzy's fields, for the interfaces that we serve.</description>
   <maintainer email="maintainers@astar-planner.example">The astar_planner maintainers</maintainer>
   <license>Apache-2.0</license>
 

@@ -1,0 +1,85 @@
+"""CDR, the wire format, for messages so large that rclpy's objects would cost more than a plan.
+
+A topic takes bytes as they are. A service or action does not, so `from_bytes` leans on private
+parts of rclpy: the capsules on a message's metaclass, and the rmw library that rclpy links to.
+"""
+
+import ctypes
+import struct
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+from rclpy.impl.implementation_singleton import rclpy_implementation
+from rclpy.type_support import check_for_type_support
+from std_msgs.msg import Header
+
+LITTLE_ENDIAN, BIG_ENDIAN = b"\0\1\0\0", b"\0\0\0\0"  # alignment counts from after this preamble
+RCLPY_MAJOR_VERSIONS = range(3, 11)  # Humble to Lyrical
+
+
+def padded(data: bytes, alignment: int) -> bytes:
+    return data + bytes(-len(data) % alignment)
+
+
+def header_bytes(header: Header) -> bytes:
+    frame = header.frame_id.encode() + b"\0"
+    return struct.pack("<iII", header.stamp.sec, header.stamp.nanosec, len(frame)) + frame
+
+
+def check_rclpy_version() -> None:
+    """Call at start-up: on an unknown release, the private parts could fail in mid-reply."""
+    installed = version("rclpy")
+    if int(installed.partition(".")[0]) not in RCLPY_MAJOR_VERSIONS:
+        raise RuntimeError(
+            f"rclpy {installed} is not supported: use ROS 2 Humble to Lyrical (rclpy "
+            f"{RCLPY_MAJOR_VERSIONS[0]} to {RCLPY_MAJOR_VERSIONS[-1]}), or a newer astar_planner"
+        )
+
+
+def from_bytes(message_type: type, data: bytes) -> Any:
+    """A reply that rclpy sends as the serialised message `data`. Its fields cannot be read."""
+    reply: Any = object.__new__(_serialised_subclass(message_type))
+    reply.serialised = data
+    return reply
+
+
+class _SerialisedMessage(ctypes.Structure):
+    """rmw_serialized_message_t. Reading it needs no allocator."""
+
+    _fields_ = (
+        ("buffer", ctypes.c_char_p),
+        ("length", ctypes.c_size_t),
+        ("capacity", ctypes.c_size_t),
+        ("allocator", ctypes.c_void_p * 5),
+    )
+
+
+_Converter = ctypes.PYFUNCTYPE(ctypes.c_bool, ctypes.py_object, ctypes.c_void_p)
+_new_capsule = ctypes.PYFUNCTYPE(ctypes.py_object, _Converter, ctypes.c_char_p, ctypes.c_void_p)(
+    ("PyCapsule_New", ctypes.pythonapi)
+)
+_capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+    ("PyCapsule_GetPointer", ctypes.pythonapi)
+)
+
+
+@cache
+def _serialised_subclass(message_type: Any) -> type:
+    """rclpy fills the C message by calling the metaclass's `_CONVERT_FROM_PY`. This has ours."""
+    check_rclpy_version()
+    check_for_type_support(message_type)
+    metaclass: Any = type(message_type)
+    type_support = _capsule_pointer(metaclass._TYPE_SUPPORT, None)
+    deserialize = ctypes.PyDLL(rclpy_implementation.__file__).rmw_deserialize
+    deserialize.argtypes = ctypes.POINTER(_SerialisedMessage), ctypes.c_void_p, ctypes.c_void_p
+
+    @_Converter
+    def convert(reply: Any, c_message: int) -> bool:
+        size = len(reply.serialised)
+        source = _SerialisedMessage(reply.serialised, size, size)
+        return deserialize(source, type_support, c_message) == 0
+
+    # The capsule holds only an address, so the class keeps the function alive.
+    hooks = {"_CONVERT_FROM_PY": _new_capsule(convert, None, None), "converter": convert}
+    return type(metaclass.__name__, (metaclass,), hooks)(message_type.__name__, (message_type,), {})
