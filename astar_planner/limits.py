@@ -1,6 +1,6 @@
 """The largest inputs that are accepted. Anything larger is refused before it is allocated."""
 
-MAX_CELLS = 100_000_000
+MAX_CELLS = 250_000_000
 MAX_SIDE_CELLS = 1_000_000
 MAX_INFLATION_CELLS = 1_000
 MAX_POSES = 50_000_000

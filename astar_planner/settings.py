@@ -9,7 +9,7 @@ from astar_planner.options import Checked, option
 class Settings(Checked):
     robot_radius: float = option(
         0.22,
-        "Hard clearance: the body plus the controller's tracking error. 0 gives plain grid A*.",
+        "Hard clearance: the body plus the controller's tracking error. 0 makes it a point.",
         unit="m",
         limits=(0, 100),
     )
@@ -25,8 +25,14 @@ class Settings(Checked):
     cost_travel_multiplier: float = option(
         2.0, "Weight of that cost against distance. 0 gives the shortest path.", limits=(0, 1000)
     )
-    occupied_threshold: int = option(65, "Map values from here up are obstacles.", limits=(1, 100))
-    allow_unknown: bool = option(False, "Whether the robot's centre may enter unknown cells.")
+    occupied_threshold: int = option(51, "Map values from here up are obstacles.", limits=(1, 100))
+    keepout_threshold: int = option(
+        65, "Keepout mask values from here up are forbidden. Lower ones add cost.", limits=(1, 100)
+    )
+    allow_unknown: bool = option(
+        False,
+        "Whether the robot may enter unknown cells. If not, they and the map's edge are walls.",
+    )
     map_is_costmap: bool = option(
         False, "The map is already inflated: 100 is an obstacle, 99 margin, 1 to 98 closeness."
     )

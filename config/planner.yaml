@@ -11,7 +11,9 @@
     # Weight of that cost against distance. 0 gives the shortest path.
     cost_travel_multiplier: 2.0
     # Map values from here up are obstacles.
-    occupied_threshold: 65
+    occupied_threshold: 51
+    # Keepout mask values from here up are forbidden. Lower ones add cost.
+    keepout_threshold: 65
     # Whether the robot's centre may enter unknown cells.
     allow_unknown: false
     # The map is already inflated: 100 is an obstacle, 99 margin, 1 to 98 closeness.

@@ -23,7 +23,7 @@ resource.setrlimit(resource.RLIMIT_AS, (used + 150_000_000,) * 2)
 vast, small = np.broadcast_to(np.int8(0), (10**6, 10**6)), GridMap(np.zeros((9, 999)), 1000)
 for attempt in [
     lambda: GridMap(vast),
-    lambda: GridMap(vast[:10_001, :10_000]),
+    lambda: GridMap(vast[:25_001, :10_000]),
     lambda: Planner(GridMap([[0]], 0.0001), Settings(inflation_radius=100)),
     lambda: Planner(small, Settings(path_spacing=0.001)).plan((1, 1), (998_000, 1)),
     lambda: Planner(small).plan((1, 1), (9, 9), via=itertools.repeat((5, 5))),
@@ -44,7 +44,7 @@ def test_past_a_limit_nothing_is_allocated():
 
 
 def test_the_largest_map_works():
-    occupancy = np.zeros((10_000, 10_000), np.int8)
+    occupancy = np.zeros((10_000, 25_000), np.int8)
     occupancy[9_500, 9_400:9_600] = 100
     planner = Planner(GridMap(occupancy), Settings(max_planning_time=120))
     assert 26 < planner.plan((475, 462), (475, 488)).length < 30
@@ -53,7 +53,9 @@ def test_the_largest_map_works():
 def test_the_largest_inflation_radius_works():
     occupancy = np.zeros((3, 1100), np.int8)
     occupancy[:, 0] = 100
-    costs = Planner(GridMap(occupancy, 0.001), Settings(inflation_radius=1)).cell_costs[1]
+    costs = Planner(
+        GridMap(occupancy, 0.001), Settings(inflation_radius=1, allow_unknown=True)
+    ).cell_costs[1]
     assert costs[1000] > costs[1001] == 1
 
 

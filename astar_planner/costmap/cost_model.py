@@ -6,12 +6,12 @@ import numpy as np
 
 from astar_planner.kernels import cells
 from astar_planner.kernels.inflation import FLAG_BITS, CostModel
+from astar_planner.kernels.layers import Legend
 from astar_planner.limits import MAX_INFLATION_CELLS
 from astar_planner.model.arrays import (
     Array,
-    Flags,
 )
-from astar_planner.model.grid import OCCUPIED, UNKNOWN
+from astar_planner.model.grid import OCCUPIED
 from astar_planner.settings import Settings
 
 COSTMAP_INSCRIBED = 99
@@ -22,6 +22,7 @@ COST_SETTINGS = (
     "cost_scaling_factor",
     "cost_travel_multiplier",
     "occupied_threshold",
+    "keepout_threshold",
     "allow_unknown",
     "map_is_costmap",
 )
@@ -29,6 +30,13 @@ COST_SETTINGS = (
 
 def obstacle_threshold(settings: Settings) -> int:
     return OCCUPIED if settings.map_is_costmap else settings.occupied_threshold
+
+
+def legend_of(settings: Settings) -> Legend:
+    inscribed = COSTMAP_INSCRIBED if settings.map_is_costmap else OCCUPIED + 1
+    # Unknown cells that are allowed cost as much as any cell can.
+    unknown, off_map = (100, 0) if settings.allow_unknown else (cells.UNKNOWN, cells.UNKNOWN)
+    return Legend(obstacle_threshold(settings), inscribed, unknown, off_map)
 
 
 def radii_in_cells(settings: Settings, resolution: float) -> tuple[float, float]:
@@ -45,7 +53,6 @@ def radii_in_cells(settings: Settings, resolution: float) -> tuple[float, float]
 
 
 def cost_model(settings: Settings, resolution: float) -> CostModel:
-    threshold = obstacle_threshold(settings)
     radius, graded_to = radii_in_cells(settings, resolution)
     tight_to = radius + math.sqrt(0.5) + 1e-3
     farthest = max(tight_to, graded_to) + ROUNDING
@@ -57,15 +64,13 @@ def cost_model(settings: Settings, resolution: float) -> CostModel:
     flags = cells.MARGIN * (distance < radius - ROUNDING) | cells.TIGHT * (distance <= tight_to)
     by_distance = _pack(closeness, flags, settings)
 
-    value = np.arange(256).astype(np.int8)
-    flags = cells.OCCUPIED * (value >= threshold)
-    flags |= cells.UNKNOWN * ((value == UNKNOWN) & (not settings.allow_unknown))
-    flags |= cells.INSCRIBED * ((value == COSTMAP_INSCRIBED) & settings.map_is_costmap)
-    by_value = _pack(np.where(value < 0, 1.0, value / 100), flags, settings)
-    return CostModel(by_value, by_distance, threshold, int(farthest + 0.5))
+    code = np.arange(256)
+    is_obstacle = code > cells.OBSTACLE
+    by_code = _pack(code * (code <= OCCUPIED) / 100, cells.FORBIDDEN * is_obstacle, settings)
+    return CostModel(by_code, by_distance, int(farthest + 0.5), keeps_distances=False)
 
 
-def _pack(closeness: Array, flags: Flags, settings: Settings) -> Array:
+def _pack(closeness: Array, flags: Array, settings: Settings) -> Array:
     weight = np.rint(cells.BASE_WEIGHT * (1 + settings.cost_travel_multiplier * closeness))
     weight[flags & cells.BLOCKED != 0] = cells.IMPASSABLE
     return weight.astype(np.int32) << FLAG_BITS | flags.astype(np.int32)

@@ -1,59 +1,69 @@
-"""An inflated map: the weight and flags of every cell, and which cells are connected."""
+"""An inflated map: the code, weight and flags of every cell, and which cells are connected."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from astar_planner.costmap.collision import disc_of
 from astar_planner.costmap.components import ConnectedComponents
-from astar_planner.costmap.cost_model import ROUNDING, cost_model
+from astar_planner.costmap.cost_model import cost_model
+from astar_planner.costmap.layers import Layers
 from astar_planner.kernels import cells
 from astar_planner.kernels.inflation import inflate
 from astar_planner.kernels.line_of_sight import DiscChecker
-from astar_planner.model.arrays import (
-    Array,
-    Occupancy,
-)
+from astar_planner.model.arrays import Codes, Costs
 from astar_planner.model.grid import Cell
-from astar_planner.model.window import Window, windows_around
+from astar_planner.model.window import Window
 from astar_planner.settings import Settings
 
 ROWS_PER_STRIP = 128
-NOT_TOUCHING = 1e-5  # cells; the least clearance, even at radius 0
 
 
 class Costmap:
-    """Shares `occupancy` with its owner, who calls `refresh` after changing it."""
+    """All its arrays have the border that `codes` has. `check` may raise to stop the building."""
 
-    def __init__(self, occupancy: Occupancy, resolution: float, settings: Settings) -> None:
-        self.occupancy, self.resolution = occupancy, resolution
+    def __init__(
+        self,
+        codes: Codes,
+        resolution: float,
+        settings: Settings,
+        check: Callable[[], None] = lambda: None,
+    ) -> None:
+        self.codes, self.resolution = codes, resolution
         self.model = cost_model(settings, resolution)
-        self.shape: Cell = occupancy.shape
-        self.stride = self.shape[1] + 2
-        bordered = self.shape[0] + 2, self.stride
-        self.weights = np.empty(bordered, np.int16)
-        self.flags = np.empty(bordered, np.uint8)
+        self.shape: Cell = len(codes) - 2, codes.shape[1] - 2
+        self.stride = codes.shape[1]
+        self.weights = np.empty(codes.shape, np.int16)
+        self.flags = np.empty(codes.shape, np.uint8)
+        #: Squared, in half cells, from each centre to the nearest inflated square; may be empty.
+        self.distances = np.zeros(codes.shape if self.model.keeps_distances else (0, 0), np.int32)
         self.weights[[0, -1]] = self.weights[:, [0, -1]] = cells.IMPASSABLE
-        self.flags[[0, -1]] = self.flags[:, [0, -1]] = cells.OCCUPIED
-        self._inflate(Window.whole(self.shape))
+        self.flags[[0, -1]] = self.flags[:, [0, -1]] = cells.FORBIDDEN
+        self._inflate(Window.whole(self.shape), check)
         self.regions = ConnectedComponents(self.flags, cells.BLOCKED)
 
         #: The rules for a line that stays on unblocked cells.
         self.checker = DiscChecker(
             self.weights.ravel(),
             self.flags.ravel(),
-            occupancy,
-            self.model.threshold,
+            codes,
             top_weight=round(cells.BASE_WEIGHT * (1 + settings.cost_travel_multiplier)),
-            radius=max(settings.robot_radius / resolution - 2 * ROUNDING, NOT_TOUCHING),
+            radius=disc_of(settings, resolution).margin,
             forbidden=cells.BLOCKED,
         )
         #: The same, but a clear line may clip a cell whose centre is in the margin.
         self.lenient_checker = self.checker._replace(forbidden=cells.FORBIDDEN)
 
-    def refresh(self, changed: Array) -> list[Window]:
-        """Catch up with the `changed` flat indices of the occupancy. Returns what was redone."""
-        windows = windows_around(changed, self.model.reach, self.shape)
+    def refresh(self, layers: Layers, suspects: list[Window]) -> list[Window]:
+        """Catch up with layers that differ only within the `suspects`. Returns what was redone."""
+        windows = []
+        for window in suspects:
+            old, new = self.codes[window.bordered_cells], layers.codes(window)[1:-1, 1:-1]
+            if (old != new).any():
+                old[:] = new
+                windows.append(window.grown(self.model.reach, self.shape))
         for window in windows:
             self._inflate(window)
         if windows:
@@ -62,7 +72,7 @@ class Costmap:
         return windows
 
     @cached_property
-    def cell_costs(self) -> Array:
+    def cell_costs(self) -> Costs:
         weights = self.weights[1:-1, 1:-1]
         costs = weights / cells.BASE_WEIGHT
         costs[weights == cells.IMPASSABLE] = np.inf
@@ -73,19 +83,20 @@ class Costmap:
         """The index of a cell in the flattened, bordered arrays. For numbers or arrays."""
         return (row + 1) * self.stride + col + 1
 
-    def flags_at(self, cell: Cell) -> int:
-        return self.flags.item(cell[0] + 1, cell[1] + 1)
+    def holds(self, cell: Cell, kinds: int) -> bool:
+        """Whether there is an obstacle of those kinds in the cell."""
+        return bool(cells.is_obstacle(self.codes.item(cell[0] + 1, cell[1] + 1), kinds))
 
     def region_at(self, cell: Cell) -> int:
         return self.regions.of(self.node(*cell))
 
-    def _inflate(self, window: Window) -> None:
+    def _inflate(self, window: Window, check: Callable[[], None] = lambda: None) -> None:
         top, bottom, left, right = window
         width = right - left + 2 * self.model.reach
         height = min(max(ROWS_PER_STRIP, 2 * self.model.reach), bottom - top)
         vertical, along_row = np.empty((height, width), np.int32), np.empty((2, width), np.int32)
+        results = self.weights, self.flags, self.distances
         for row in range(top, bottom, height):
+            check()
             strip = vertical[: bottom - row]
-            inflate(
-                self.occupancy, self.model, row, left, strip, along_row, self.weights, self.flags
-            )
+            inflate(self.codes, self.model, row + 1, left + 1, strip, along_row, *results)

@@ -1,64 +1,71 @@
-"""The map, keepout zones and live obstacles, combined into one occupancy array."""
+"""Everything that says what is in a cell: the map, a keepout mask and live obstacles."""
+
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
-from astar_planner.costmap.keepout import zone_cells
-from astar_planner.model.arrays import (
-    Array,
-    WorldPoints,
-)
-from astar_planner.model.grid import OCCUPIED, GridMap
-from astar_planner.model.window import Window
+from astar_planner.costmap.cost_model import legend_of
+from astar_planner.kernels.layers import Placement, classify, overlay_keepout
+from astar_planner.model.arrays import Array, Codes, WorldPoints
+from astar_planner.model.grid import GridMap
+from astar_planner.model.window import Window, windows_around
+from astar_planner.settings import Settings
 
 NO_POINTS = np.empty((0, 2))
 
 
+@dataclass(frozen=True, eq=False)
 class Layers:
-    """For one map geometry. Each change returns the flat indices of the cells that it altered."""
+    """A snapshot that costs nothing to make, and that any thread may read."""
 
-    def __init__(
-        self, grid: GridMap, keepout: GridMap | None, zone_threshold: int, obstacles: WorldPoints
-    ) -> None:
-        self.grid, self.keepout, self.obstacles = grid, keepout, obstacles
-        self.zones = None if keepout is None else zone_cells(keepout, zone_threshold, grid)
-        self.static = self._with_zones(grid)
-        self.marks = self._cells_of(obstacles)
-        self.combined = self.static.copy()
-        self.combined.flat[self.marks] = OCCUPIED
+    grid: GridMap
+    settings: Settings
+    keepout: GridMap | None = None
+    obstacles: WorldPoints = field(default_factory=lambda: NO_POINTS)
 
-    def set_map(self, grid: GridMap) -> Array:
-        static = self._with_zones(grid)
-        changed = np.flatnonzero(static != self.static)
-        self.grid, self.static = grid, static
-        self._recombine(changed)
-        return changed
-
-    def set_obstacles(self, obstacles: WorldPoints) -> Array:
-        marks = self._cells_of(obstacles)
-        changed = np.setxor1d(marks, self.marks, assume_unique=True)
-        self.obstacles, self.marks = obstacles, marks
-        self._recombine(changed)
-        return changed
-
-    def walls(self, window: Window) -> Array:
-        """A window of the occupancy without the keepout zones: what the robot could hit."""
-        walls = self.grid.occupancy[window.cells].copy()
-        rows, cols = np.divmod(self.marks, self.grid.shape[1])
-        rows, cols = rows - window.top, cols - window.left
-        inside = (rows >= 0) & (rows < walls.shape[0]) & (cols >= 0) & (cols < walls.shape[1])
-        walls[rows[inside], cols[inside]] = OCCUPIED
-        return walls
-
-    def _recombine(self, changed: Array) -> None:
-        combined = self.combined.ravel()
-        combined[changed] = self.static.ravel()[changed]
-        combined[self.marks] = OCCUPIED
-
-    def _with_zones(self, grid: GridMap) -> Array:
-        if self.zones is None:
-            return grid.occupancy
-        return np.where(self.zones, np.int8(OCCUPIED), grid.occupancy)
-
-    def _cells_of(self, points: Array) -> Array:
-        indices = self.grid.flat_indices(points)
+    @cached_property
+    def marks(self) -> Array:
+        """The sorted flat indices of the cells that hold a live obstacle."""
+        if not len(self.obstacles):
+            return np.empty(0, np.int64)
+        indices = self.grid.flat_indices(self.obstacles)
         return np.unique(indices[indices >= 0])
+
+    def codes(self, window: Window | None = None) -> Codes:
+        """Of a window, or the whole map, and one cell all round it. The work follows its size."""
+        top, bottom, left, right = window = window or Window.whole(self.grid.shape)
+        codes = np.empty((bottom - top + 2, right - left + 2), np.uint8)
+        legend = legend_of(self.settings)
+        classify(self.grid.occupancy, legend, self.marks, top - 1, left - 1, codes)
+        if mask := self.keepout:
+            covered = self._keepout_window.overlap(window.grown(1, self.grid.shape))
+            threshold, placement = self.settings.keepout_threshold, _placement(self.grid, mask)
+            overlay_keepout(mask.occupancy, threshold, placement, covered, top - 1, left - 1, codes)
+        return codes
+
+    def changes_since(self, old: "Layers", reach: int) -> list[Window]:
+        """Windows round every cell that may differ, on a map of the same geometry."""
+        windows = []
+        if self.grid is not old.grid:
+            changed = np.flatnonzero(self.grid.occupancy != old.grid.occupancy)
+            windows += windows_around(changed, reach, self.grid.shape)
+        if self.obstacles is not old.obstacles:
+            changed = np.setxor1d(self.marks, old.marks, assume_unique=True)
+            windows += windows_around(changed, reach, self.grid.shape)
+        if self.keepout is not old.keepout:
+            windows += {each._keepout_window for each in (self, old) if each.keepout}
+        return [window for window in windows if window.area]
+
+    @cached_property
+    def _keepout_window(self) -> Window:
+        assert self.keepout is not None
+        corners = self.grid.grid_points(self.keepout.corners())
+        return Window.around(corners, 1, self.grid.shape)
+
+
+def _placement(grid: GridMap, mask: GridMap) -> Placement:
+    turn, scale = grid.origin[2] - mask.origin[2], grid.resolution / mask.resolution
+    x, y = mask.to_grid(*grid.centre_of((0, 0)))
+    return Placement(x, y, scale * math.cos(turn), scale * math.sin(turn))

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from astar_planner.errors import MapError
+from astar_planner.formats.setting_text import TRUTH
 from astar_planner.limits import MAX_COORDINATE, MAX_GRAPH_FILE_BYTES
 from astar_planner.model.geometry import Point
 from astar_planner.search.route_graph import MAX_COST, RouteGraph
@@ -148,7 +149,10 @@ def _edge(properties: dict[str, Any], positions: dict[NodeId, Point]) -> Edge:
             f"cost must be a finite number of 0 or more, not {reprlib.repr(written)}: "
             "leave it out to use the edge's length"
         )
-    return start, end, cost
+    # Nav2's route tool writes an overridable 0 on every edge, which leaves the cost to the planner.
+    overridable = str(properties.get("overridable")).strip().lower()
+    is_fixed = overridable == "0" or TRUTH.get(overridable) is False
+    return start, end, cost if cost or is_fixed else None
 
 
 def _id(properties: dict[str, Any], key: str) -> NodeId:

@@ -1,6 +1,5 @@
 """A map's image as 8-bit grey, converted as GraphicsMagick does it for Nav2's map server."""
 
-import warnings
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +9,6 @@ from PIL import Image
 
 from astar_planner.errors import MapError
 from astar_planner.formats.netpbm import read_unusual_netpbm
-from astar_planner.limits import MAX_CELLS
 from astar_planner.model.grid import check_size
 
 FORMATS = ("PPM", "PNG", "BMP", "JPEG", "GIF", "TIFF")
@@ -29,19 +27,17 @@ class Pixels(NamedTuple):
 
 
 def read_image(path: Path) -> Pixels:
+    pillows_limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None  # ours is higher
     try:
-        with warnings.catch_warnings():
-            # Pillow warns of sizes that are within our own limit.
-            warnings.simplefilter("ignore", Image.DecompressionBombWarning)
-            return _decode(path)
+        return _decode(path)
     except MapError as error:
         fault = str(error)
-    except Image.DecompressionBombError:
-        fault = f"past the limit of {MAX_CELLS:,} cells: crop it or use a coarser resolution"
     except Image.UnidentifiedImageError:
         fault = "not an image of a known kind: save it as PGM, PNG or BMP"
     except Exception as error:  # a damaged file can make a decoder raise nearly anything
         fault = f"cannot be read ({str(error) or type(error).__name__}): copy or save it again"
+    finally:
+        Image.MAX_IMAGE_PIXELS = pillows_limit
     raise MapError(f"image {path}: {fault}")
 
 

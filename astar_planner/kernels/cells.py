@@ -4,15 +4,26 @@ Arrays have a border of one blocked cell, so that no step needs a bounds check, 
 index into the flattened array. Costs are whole numbers, so that equal paths tie exactly.
 """
 
+from typing import Any
+
 import numpy as np
 
+from astar_planner.kernels.compiler import inline
+
+# A cell's code is its own closeness, 0 to 100, or OBSTACLE and a bit for each kind that is there.
+OBSTACLE = 128
+WALL = OBSTACLE | 1
+MARK = OBSTACLE | 2  # a live obstacle
+UNKNOWN = OBSTACLE | 4  # or beyond the map's edge; only where that is not allowed
+KEEPOUT = OBSTACLE | 8
+INSCRIBED = OBSTACLE | 16  # the margin that a Nav2 costmap brings with it
+SOLID = WALL | MARK | UNKNOWN  # what the robot could hit
+INFLATED = SOLID | KEEPOUT
+
 # Flags of a cell.
-OCCUPIED = 1  # the border too
-UNKNOWN = 2  # and not allowed
-MARGIN = 4  # its centre is nearer than robot_radius to an occupied square
-INSCRIBED = 8  # the margin that a Nav2 costmap brings with it
-TIGHT = 16  # some point in it may be nearer than robot_radius
-FORBIDDEN = OCCUPIED | UNKNOWN | INSCRIBED  # in every point, not only at the centre
+FORBIDDEN = 1  # an obstacle of any kind, or the border
+MARGIN = 2  # its centre is nearer than the robot's radius to an inflated square
+TIGHT = 4  # some point in it may be nearer than that
 BLOCKED = FORBIDDEN | MARGIN
 
 # A cell's weight is its `cell_costs` value times BASE_WEIGHT.
@@ -27,3 +38,9 @@ OPEN_STEP = 2 * BASE_WEIGHT * STRAIGHT
 # Directions count anticlockwise from +x, so the odd ones are diagonal.
 ROW_STEP = np.array([0, 1, 1, 1, 0, -1, -1, -1])
 COL_STEP = np.array([1, 1, 0, -1, -1, -1, 0, 1])
+
+
+@inline
+def is_obstacle(codes: Any, kinds: int) -> Any:
+    """Of any of the `kinds`. For one code or an array of them."""
+    return np.uint8(codes & kinds) > OBSTACLE

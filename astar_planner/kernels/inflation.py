@@ -1,6 +1,6 @@
-"""Weights and flags from occupancy, for any window of the map.
+"""Weights and flags from cell codes, for any window of the map.
 
-Distances run from a cell's centre to the nearest occupied square. In half cells they are whole
+Distances run from a cell's centre to the nearest inflated square. In half cells they are whole
 numbers, and their squares split into a part along the column and a part along the row.
 """
 
@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from astar_planner.kernels.cells import INFLATED, is_obstacle
 from astar_planner.kernels.compiler import inline, kernel
 from astar_planner.model.arrays import (
     Array,
+    Codes,
     Flags,
-    Occupancy,
     Weights,
 )
 
@@ -22,15 +23,15 @@ FLAG_BITS = 8
 class CostModel(NamedTuple):
     """Tables of `weight << FLAG_BITS | flags`. A cell has the greater weight and all the flags."""
 
-    by_value: Array  # indexed by the occupancy's byte
+    by_code: Array
     by_distance: Array  # indexed by the squared distance in half cells; the last is "far"
-    threshold: int
     reach: int  # in cells: obstacles farther along a row or column have no effect
+    keeps_distances: bool
 
 
 @kernel
 def inflate(
-    occupancy: Occupancy,
+    codes: Codes,
     model: CostModel,
     top: int,
     left: int,
@@ -38,36 +39,39 @@ def inflate(
     along_row: Array,
     weights: Weights,
     flags: Flags,
+    distances: Array,
 ) -> None:
-    """Fill the window at (`top`, `left`) of the bordered `weights` and `flags`.
+    """Fill the window at (`top`, `left`) of the bordered `weights`, `flags` and `distances`.
 
     `vertical` is scratch for the window's rows and `reach` more columns on each side.
     `along_row` is two more such rows.
     """
     rows, cols = len(vertical), vertical.shape[1] - 2 * model.reach
-    _vertical_distances(occupancy, model, top, left - model.reach, vertical, along_row[0])
+    _vertical_distances(codes, model, top, left - model.reach, vertical, along_row[0])
     squared, nearest = along_row[0], along_row[1, :cols]
     far = np.int32(len(model.by_distance) - 1)
     for row in range(rows):
         _square_gaps(vertical[row], squared)
         _nearest_along_row(squared, model.reach, far, nearest)
-        values = occupancy[top + row, left : left + cols]
-        weight_row, flag_row = weights[top + row + 1, left + 1 :], flags[top + row + 1, left + 1 :]
+        code_row = codes[top + row, left:]
+        weight_row, flag_row = weights[top + row, left:], flags[top + row, left:]
         for col in range(cols):
-            own = model.by_value[np.uint8(values[col] & np.int16(255))]
+            own = model.by_code[code_row[col]]
             near = model.by_distance[np.uint32(nearest[col])]
             weight_row[col] = max(own, near) >> FLAG_BITS
             flag_row[col] = (own | near) & 255
+        for col in range(cols * model.keeps_distances):
+            distances[top + row, left + col] = nearest[col]
 
 
 @inline
 def _vertical_distances(
-    occupancy: Occupancy, model: CostModel, top: int, left: int, vertical: Array, running: Array
+    codes: Codes, model: CostModel, top: int, left: int, vertical: Array, running: Array
 ) -> None:
-    """Rows from each cell to the nearest occupied one in its column: a sweep up, a sweep down."""
-    height, width = occupancy.shape
+    """Rows from each cell to the nearest inflated one in its column: a sweep up, a sweep down."""
+    height, width = codes.shape
     first, end = max(left, 0), min(left + vertical.shape[1], width)
-    threshold, beyond = np.int8(model.threshold), np.int32(model.reach + 1)
+    beyond = np.int32(model.reach + 1)
     bottom = top + len(vertical)
     low, high = max(top - model.reach, 0), min(bottom + model.reach, height)
     for row in range(len(vertical)):
@@ -77,9 +81,9 @@ def _vertical_distances(
         for col in range(end - first):
             running[col] = beyond
         for row in range(start, stop, step):
-            values = occupancy[row, first:end]
+            values = codes[row, first:end]
             for col in range(end - first):
-                running[col] = 0 if values[col] >= threshold else running[col] + 1
+                running[col] = 0 if is_obstacle(values[col], INFLATED) else running[col] + 1
             if top <= row < bottom:
                 found = vertical[row - top, first - left :]
                 for col in range(end - first):

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from astar_planner.kernels.cells import BASE_WEIGHT, IMPASSABLE, MARGIN, TIGHT
+from astar_planner.kernels.cells import BASE_WEIGHT, IMPASSABLE, INFLATED, MARGIN, TIGHT
 from astar_planner.kernels.compiler import inline, kernel, subroutine, widen
 from astar_planner.kernels.distance import HALF_DIAGONAL, segment_clearance
 from astar_planner.kernels.moves import weight_at
 from astar_planner.kernels.polyline import Point, distance, interpolate, point_at
 from astar_planner.model.arrays import (
+    Codes,
     Flags,
     GridPoints,
-    Occupancy,
     Weights,
 )
 
@@ -25,8 +25,7 @@ class DiscChecker(NamedTuple):
 
     weights: Weights
     flags: Flags
-    occupancy: Occupancy
-    threshold: int
+    codes: Codes
     top_weight: int  # stands in for the weight of a blocked cell that may be crossed
     radius: float
     forbidden: int  # flags of cells that may not be touched
@@ -34,7 +33,7 @@ class DiscChecker(NamedTuple):
 
 @inline
 def weight_under(checker: DiscChecker, point: Point) -> int:
-    node = (int(point[1]) + 1) * (checker.occupancy.shape[1] + 2) + int(point[0]) + 1
+    node = (int(point[1]) + 1) * checker.codes.shape[1] + int(point[0]) + 1
     return weight_at(checker.weights, node)
 
 
@@ -47,7 +46,7 @@ def line_cost(checker: DiscChecker, a: Point, b: Point) -> float:
 @subroutine
 def line_cost_below(checker: DiscChecker, a: Point, b: Point, heaviest: int) -> float:
     """As `line_cost`, but also inf if the line touches a cell that weighs more than `heaviest`."""
-    rows, cols = checker.occupancy.shape
+    rows, cols = len(checker.codes) - 2, checker.codes.shape[1] - 2
     if not (0 <= a[0] < cols and 0 <= a[1] < rows):
         return np.inf
     weights, flags, length = checker.weights, checker.flags, distance(a, b)
@@ -67,7 +66,7 @@ def line_cost_below(checker: DiscChecker, a: Point, b: Point, heaviest: int) -> 
             # Outside the margin, the cell's centre is known to be clear.
             known_free = 0.0 if flag & MARGIN else checker.radius - HALF_DIAGONAL
             room = segment_clearance(
-                checker.occupancy, checker.threshold, entry, leave, checker.radius, known_free
+                checker.codes, INFLATED, entry, leave, checker.radius, known_free
             )
             if room < checker.radius:
                 return np.inf

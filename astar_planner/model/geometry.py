@@ -7,6 +7,7 @@ from astar_planner.limits import MAX_COORDINATE
 
 Point = tuple[float, float]
 Pose = tuple[float, float, float]
+Stop = tuple[float, ...]  # a Point or a Pose
 IDENTITY: Pose = (0.0, 0.0, 0.0)
 
 
@@ -22,7 +23,7 @@ def compose(frame: Pose, pose: Pose) -> Pose:
     return frame[0] + cos * x - sin * y, frame[1] + sin * x + cos * y, wrap_angle(frame[2] + yaw)
 
 
-def coordinates(name: str, values: Any) -> tuple[float, ...]:
+def coordinates(name: str, values: Any) -> Stop:
     """A caller's (x, y) or (x, y, yaw) as floats; ValueError if it is neither."""
     try:
         numbers = () if isinstance(values, str) else tuple(map(float, values))

@@ -5,10 +5,11 @@ import numbers
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from astar_planner.errors import MapError
 from astar_planner.limits import MAX_CELLS, MAX_SIDE_CELLS, RESOLUTIONS
+from astar_planner.model.arrays import Array, GridPoints, GridPoses, Occupancy, Poses, WorldPoints
 from astar_planner.model.geometry import IDENTITY, Point, Pose, coordinates
 
 Cell = tuple[int, int]
@@ -45,7 +46,7 @@ class GridMap:
             raise MapError(str(error)) from None
         self.resolution: float = float(resolution)
         self.origin: Pose = (x, y, yaw)
-        self.occupancy: NDArray[np.int8] = _frozen_occupancy(occupancy)
+        self.occupancy: Occupancy = _frozen_occupancy(occupancy)
         self.shape: Cell = self.occupancy.shape
         self._cos: float = math.cos(yaw)
         self._sin: float = math.sin(yaw)
@@ -73,6 +74,13 @@ class GridMap:
         cos, sin = self._cos * self.resolution, self._sin * self.resolution
         return self.origin[0] + cos * x - sin * y, self.origin[1] + sin * x + cos * y
 
+    def grid_points(self, points: WorldPoints | Poses) -> GridPoints:
+        return np.column_stack(self.to_grid(points[:, 0], points[:, 1]))
+
+    def grid_poses(self, poses: Poses) -> GridPoses:
+        yaws = poses[:, 2:] - self.origin[2] if poses.shape[1] == 3 else np.zeros(len(poses))
+        return np.column_stack([*self.to_grid(poses[:, 0], poses[:, 1]), yaws])
+
     def cell_at(self, x: float, y: float) -> Cell:
         """The cell that holds a world point. It may lie outside the map."""
         grid_x, grid_y = self.to_grid(x, y)
@@ -82,7 +90,7 @@ class GridMap:
         """The world point in the middle of a cell."""
         return self.to_world(cell[1] + 0.5, cell[0] + 0.5)
 
-    def flat_indices(self, points: NDArray[np.float64]) -> NDArray[np.int64]:
+    def flat_indices(self, points: WorldPoints) -> Array:
         """For each world point, its index in `occupancy.flat`, or -1 if it is off the map."""
         x, y = self.to_grid(points[:, 0], points[:, 1])
         inside = (x >= 0) & (x < self.shape[1]) & (y >= 0) & (y < self.shape[0])
@@ -91,14 +99,18 @@ class GridMap:
     def contains(self, cell: Cell) -> bool:
         return 0 <= cell[0] < self.shape[0] and 0 <= cell[1] < self.shape[1]
 
+    def corners(self) -> WorldPoints:
+        rows, cols = self.shape
+        x, y = np.array([0, cols, cols, 0]), np.array([0, 0, rows, rows])
+        return np.column_stack(self.to_world(x, y))
+
     def extent(self) -> tuple[float, float, float, float]:
         """The world box around the map: least x, greatest x, least y, greatest y."""
-        rows, cols = self.shape
-        x, y = self.to_world(np.array([0, cols, cols, 0]), np.array([0, 0, rows, rows]))
+        x, y = self.corners().T
         return float(x.min()), float(x.max()), float(y.min()), float(y.max())
 
 
-def _frozen_occupancy(occupancy: ArrayLike) -> NDArray[np.int8]:
+def _frozen_occupancy(occupancy: ArrayLike) -> Occupancy:
     try:
         values = np.asarray(occupancy)
     except ValueError:

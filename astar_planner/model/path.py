@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
+from astar_planner.model.arrays import Costs, Poses
 
 
 @dataclass(frozen=True, eq=False)
 class Path:
-    poses: NDArray[np.float64]
+    poses: Poses
     """N x 3: x, y and yaw in the map's frame."""
     length: float
     goal_offset: float = 0.0
@@ -18,6 +17,8 @@ class Path:
     via_offsets: tuple[float, ...] = ()
     """How far each via point had to be moved."""
     clear_from: int = 0
-    """The first pose after the way out of a start that was too close to something."""
-    way_out_clearances: tuple[float, ...] = ()
-    """The distance from each step of that way out to a real obstacle, up to `robot_radius`."""
+    """The first pose after the escape from a start that was too close to something."""
+    escape_clearances: tuple[tuple[float, ...], ...] = ()
+    """For each step before that: its distance to each kind of obstacle, up to the hard margin."""
+    lane_costs: Costs | None = None
+    """With a route graph, for each step: its share of a lane's cost, or NaN off the lanes."""

@@ -1,22 +1,45 @@
 """Why a request cannot be met, and which setting would help."""
 
-from functools import cache
+from dataclasses import replace
+from typing import Any
 
-from astar_planner.costmap.components import ConnectedComponents
+import numpy as np
+
+from astar_planner.costmap.collision import Disc
 from astar_planner.costmap.costmap import Costmap
-from astar_planner.errors import NoPathError, PlanningTimeoutError
+from astar_planner.costmap.layers import Layers
+from astar_planner.errors import NoPathError, PlanningError, PlanningTimeoutError
 from astar_planner.kernels import cells
-from astar_planner.model.arrays import (
-    Array,
-)
 from astar_planner.model.geometry import Point
 from astar_planner.model.grid import Cell, GridMap
+from astar_planner.planning.endpoints import cell_of, centre
 from astar_planner.planning.world import World
 from astar_planner.search.deadline import Deadline
+
+INSIDE = {
+    cells.WALL: "in an occupied cell",
+    cells.KEEPOUT: "in a keepout zone",
+    cells.UNKNOWN: "in unknown space (allow_unknown)",
+    cells.MARK: "in an obstacle that the scan saw",
+    cells.INSCRIBED: "in the costmap's inscribed margin",
+}
+BESIDE = {
+    cells.WALL: "an obstacle",
+    cells.MARK: "an obstacle that the scan saw",
+    cells.KEEPOUT: "a keepout zone",
+    cells.UNKNOWN: "unknown space or the map's edge (allow_unknown)",
+}
 
 
 def describe(name: str, point: Point) -> str:
     return f"the {name} ({point[0]:.2f}, {point[1]:.2f})"
+
+
+def in_leg(error: PlanningError, leg: int, legs: int) -> PlanningError:
+    if legs == 1:
+        return error
+    names = ["the start", *(f"via point {number}" for number in range(1, legs)), "the goal"]
+    return type(error)(f"leg {leg} of {legs}, from {names[leg - 1]} to {names[leg]}: {error}")
 
 
 def outside_map(name: str, point: Point, grid: GridMap) -> str:
@@ -28,26 +51,30 @@ def outside_map(name: str, point: Point, grid: GridMap) -> str:
     )
 
 
-def why_blocked(world: World, cell: Cell) -> str:
-    """Completes "the goal is ...", for a place where the robot does not fit."""
-    flags, layers = world.costmap.flags_at(cell), world.layers
-    if flags & cells.OCCUPIED:
-        if world.grid.occupancy[cell] >= world.costmap.model.threshold:
-            return "in an occupied cell"
-        if layers.zones is not None and layers.zones[cell]:
-            return "in a keepout zone"
-        return "in an obstacle that the scan saw"
-    if flags & cells.UNKNOWN:
-        return "in unknown space (allow_unknown)"
-    if flags & cells.INSCRIBED:
-        return "in the costmap's inscribed margin"
-    return f"closer to an obstacle than robot_radius {world.settings.robot_radius:g}"
+def blocked(world: World, name: str, point: Point) -> str:
+    """For a `point`, in grid coordinates, where the robot does not fit."""
+    return f"{describe(name, world.grid.to_world(*point))} is {why_blocked(world, point)}"
+
+
+def why_blocked(world: World, point: Point) -> str:
+    """Completes "the goal is ..."."""
+    costmap, cell = world.costmap, cell_of(point)
+    for kind, words in INSIDE.items():
+        if costmap.holds(cell, kind):
+            return words
+    disc, line = Disc(costmap.checker.radius), np.array([point, centre(cell)])
+    near = [
+        words
+        for kind, words in BESIDE.items()
+        if disc.clearance(costmap.codes, kind, line, disc.margin) < disc.margin
+    ]
+    return f"closer than robot_radius {world.settings.robot_radius:g} to {' and '.join(near)}"
 
 
 def why_stuck(world: World, cell: Cell) -> str:
-    if world.is_wall(cell):
+    if world.costmap.holds(cell, cells.WALL | cells.MARK):
         return "check the robot's localisation"
-    if world.layers.zones is not None and world.layers.zones[cell]:
+    if world.costmap.holds(cell, cells.KEEPOUT):
         return "walls leave no way out of it"
     return f"there is no way out within start_tolerance {world.settings.start_tolerance:g}"
 
@@ -61,34 +88,32 @@ def no_path(world: World, start: Cell, goal: Cell, deadline: Deadline) -> NoPath
 
 def _what_separates(world: World, start: Cell, goal: Cell, deadline: Deadline) -> str:
     """Finds the first rule whose lifting would connect two unblocked cells."""
-    costmap, layers = world.costmap, world.layers
-    overlays = ["keepout zones (keepout_mask)"] * (layers.zones is not None)
-    overlays += ["obstacles that the scan saw"] * bool(len(layers.marks))
+    grid, settings = world.grid, world.settings
 
-    @cache
-    def flags_of_the_map_alone() -> Array:
-        if not overlays:
-            return costmap.flags
-        return Costmap(world.grid.occupancy.copy(), costmap.resolution, world.settings).flags
+    def connected(*, inscribed: bool = True, **lifted: Any) -> bool:
+        """On the map alone. What that takes is kept for as long as the map stays."""
+        key = inscribed, *lifted.items()
+        if key not in world.relaxed_regions:
+            relaxed = replace(settings, inflation_radius=0, **lifted)
+            codes = Layers(grid, relaxed).codes()
+            if not inscribed:
+                codes[codes == cells.INSCRIBED] = 0
+            costmap = Costmap(codes, grid.resolution, relaxed, deadline.check)
+            world.relaxed_regions[key] = costmap.regions
+        regions = world.relaxed_regions[key]
+        return regions.of(world.costmap.node(*start)) == regions.of(world.costmap.node(*goal))
 
-    def connected(forbidden: int) -> bool:
-        if forbidden not in world.relaxed_regions:
-            deadline.check()
-            world.relaxed_regions[forbidden] = ConnectedComponents(
-                flags_of_the_map_alone(), forbidden
-            )
-        regions = world.relaxed_regions[forbidden]
-        return regions.of(costmap.node(*start)) == regions.of(costmap.node(*goal))
-
-    if overlays and connected(cells.BLOCKED):
+    overlays = ["keepout zones (keepout_mask)"] * (world.layers.keepout is not None)
+    overlays += ["obstacles that the scan saw"] * bool(len(world.layers.marks))
+    if overlays and connected():
         return f"every way to the goal is closed by {' or '.join(overlays)}"
-    if not connected(cells.OCCUPIED):
+    if not connected(inscribed=False, robot_radius=0, allow_unknown=True):
         return "walls separate the goal from the start: choose another goal"
-    if connected(cells.BLOCKED & ~cells.UNKNOWN):
-        return "the goal is reachable only through unknown space (allow_unknown)"
-    narrow = f"every way is too narrow for robot_radius {world.settings.robot_radius:g}"
-    if world.settings.map_is_costmap and not connected(cells.OCCUPIED | cells.INSCRIBED):
+    if connected(allow_unknown=True):
+        return "the goal is reachable only through unknown space (allow_unknown), or close by it"
+    narrow = f"every way is too narrow for robot_radius {settings.robot_radius:g}"
+    if settings.map_is_costmap and not connected(robot_radius=0, allow_unknown=True):
         narrow = "every way is too narrow for the costmap's own margin (its cells of 99)"
-    if connected(cells.OCCUPIED | cells.UNKNOWN):
+    if connected(inscribed=False, robot_radius=0):
         return narrow
     return f"{narrow}, and leads through unknown space (allow_unknown)"

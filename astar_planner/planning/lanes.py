@@ -1,17 +1,17 @@
 """The cheapest trip that may use the lanes of a route graph."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from astar_planner.errors import MapError
 from astar_planner.model.arrays import (
     Array,
+    Costs,
     GridPoints,
-    Poses,
 )
 from astar_planner.planning.endpoints import Endpoint, cell_of, centre, is_clear
-from astar_planner.planning.validity import grid_points
 from astar_planner.planning.world import World
 from astar_planner.search.deadline import Deadline
 from astar_planner.search.graph import GraphSearch
@@ -19,9 +19,24 @@ from astar_planner.search.route_graph import RouteGraph
 
 STATION_SPACING = 0.5  # metres between the places where a robot may join or leave a lane
 MOST_EXTRA_STATIONS = 50_000
-AROUND = np.add.outer([-1, 0, 1], [-1j, 0, 1j]).ravel()  # squares are complex numbers, x + iy
 FIRST_FLOOD = 1000  # cells
 FLOOD_GROWTH = 3
+
+
+class LaneRoute(NamedTuple):
+    join: Endpoint
+    stations: GridPoints
+    costs: Costs  # from where the lanes are joined to each station
+    leave: Endpoint
+
+    def costs_along(self, points: GridPoints) -> Costs:
+        """For each step of a line that follows this route: its share of the lanes' cost, or NaN."""
+        first, last = (int(np.hypot(*(points - end).T).argmin()) for end in self.stations[[0, -1]])
+        along = np.append(0, np.hypot(*np.diff(self.stations, axis=0).T).cumsum())
+        places = np.linspace(0, along[-1], max(last - first, 0) + 1)
+        costs = np.full(len(points) - 1, np.nan)
+        costs[first:last] = np.diff(np.interp(places, along, self.costs))
+        return costs
 
 
 class Lanes:
@@ -36,10 +51,9 @@ class Lanes:
             raise MapError("a route graph needs node positions to be driven on")
         self.graph = graph
         lengths = np.hypot(*(graph.points[graph.targets] - graph.points[graph.sources]).T)
-        self._spacing = max(STATION_SPACING, lengths.sum() / MOST_EXTRA_STATIONS)
-        counts = np.ceil(lengths / self._spacing).clip(1).astype(np.int64)
+        spacing = max(STATION_SPACING, lengths.sum() / MOST_EXTRA_STATIONS)
+        counts = np.ceil(lengths / spacing).clip(1).astype(np.int64)
         self._stations, sources, targets, self._lane_of = _cut_up(graph, graph.points, counts)
-        self._lane_squares = np.unique(self._squares(self._stations)[:, None] + AROUND)
         self._piece_costs = (graph.costs / np.bincount(self._lane_of))[self._lane_of]
         count = len(self._stations)
         self._start, self._goal = count, count + 1
@@ -53,9 +67,9 @@ class Lanes:
 
     def route(
         self, world: World, start: Endpoint, goal: Endpoint, deadline: Deadline
-    ) -> tuple[Endpoint, Array, Endpoint] | None:
-        """Where to join, the stations in grid coordinates, and where to leave, if lanes pay."""
-        points = grid_points(world.grid, self._stations)
+    ) -> LaneRoute | None:
+        """None if no lane pays."""
+        points = world.grid.grid_points(self._stations)
         joins, leaves = (_Access(world, self._stations, end, deadline) for end in (start, goal))
         weight = world.settings.off_lane_weight
         direct, knows_direct = math.dist(start.cell, goal.cell) * world.grid.resolution, False
@@ -84,19 +98,12 @@ class Lanes:
             stations = self._targets[edges[:-1]]
             join, leave = joins.settle(stations[0], points), leaves.settle(stations[-1], points)
             if join and leave:
-                way = points[stations]
+                way, costs = points[stations], np.append(0, pieces[edges[1:-1]].cumsum())
                 if _is_past_first_station(world, start, way):
-                    join, way = start, way[1:]
+                    join, way, costs = start, way[1:], costs[1:]
                 if _is_past_first_station(world, goal, way[::-1]):
-                    leave, way = goal, way[:-1]
-                return join, way, leave
-
-    def off_lane_share(self, poses: Poses) -> float:
-        """The share of the poses that have no station near them."""
-        return 1 - float(np.isin(self._squares(poses), self._lane_squares).mean())
-
-    def _squares(self, points: GridPoints) -> Array:
-        return np.floor(points[:, :2] / self._spacing) @ (1, 1j)
+                    leave, way, costs = goal, way[:-1], costs[:-1]
+                return LaneRoute(join, way, costs, leave)
 
     def _is_open(self, world: World, points: GridPoints, lane: int) -> bool:
         ends = points[self.graph.sources[lane]], points[self.graph.targets[lane]]

@@ -10,8 +10,8 @@ from astar_planner.model.arrays import (
 from astar_planner.model.geometry import Point
 from astar_planner.model.grid import OCCUPIED, UNKNOWN
 from astar_planner.planning.endpoints import ANY_REGION, cell_of
-from astar_planner.planning.start_escape import depart
 from astar_planner.planning.world import World
+from astar_planner.planning.zone_escape import escape_from
 from astar_planner.search.deadline import Deadline
 
 
@@ -23,12 +23,15 @@ def costmap_values(world: World) -> Array:
     values = np.empty(costmap.shape, np.int8)
     for row, weights in zip(values, costmap.weights[1:-1, 1:-1], strict=True):
         by_weight.take(weights, out=row, mode="clip")  # by rows, since it widens its indices
-    np.copyto(values, UNKNOWN, where=costmap.occupancy == UNKNOWN)
-    np.copyto(values, OCCUPIED, where=costmap.occupancy >= costmap.model.threshold)
+    np.copyto(values, UNKNOWN, where=world.grid.occupancy == UNKNOWN)
+    occupied = cells.is_obstacle(costmap.codes[1:-1, 1:-1], cells.WALL | cells.MARK | cells.KEEPOUT)
+    np.copyto(values, OCCUPIED, where=occupied)
     return values
 
 
 def reachable_cells(world: World, start: Point) -> Array:
     point, regions = world.grid.to_grid(*start), world.costmap.regions.image()
-    departure = world.grid.contains(cell_of(point)) and depart(world, point, ANY_REGION, Deadline())
-    return regions == departure.end.region if departure else np.zeros(regions.shape, bool)
+    escape = world.grid.contains(cell_of(point)) and escape_from(
+        world, point, ANY_REGION, Deadline()
+    )
+    return regions == escape.end.region if escape else np.zeros(regions.shape, bool)

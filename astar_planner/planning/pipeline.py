@@ -1,10 +1,11 @@
-"""One plan from beginning to end: leave the start, search each leg, shape it, make poses."""
+"""One plan from beginning to end. `plan` is the whole pipeline; its stages follow in order."""
 
 import math
 from collections.abc import Sequence
 
 import numpy as np
 
+from astar_planner.costmap.collision import body_of
 from astar_planner.errors import (
     GoalBlockedError,
     GoalOutsideMapError,
@@ -13,123 +14,128 @@ from astar_planner.errors import (
     StartOutsideMapError,
 )
 from astar_planner.kernels.spacing import to_poses
-from astar_planner.model.arrays import (
-    Array,
-    Poses,
-)
-from astar_planner.model.geometry import Point
+from astar_planner.model.arrays import GridPoints, Poses
+from astar_planner.model.geometry import Point, Stop
 from astar_planner.model.path import Path
 from astar_planner.planning import endpoints, explanations, smoothing
 from astar_planner.planning.endpoints import ANY_REGION, Endpoint, cell_of
-from astar_planner.planning.lanes import Lanes
-from astar_planner.planning.leg import LegMaker
-from astar_planner.planning.start_escape import depart
-from astar_planner.planning.validity import step_clearances
-from astar_planner.planning.world import World
-from astar_planner.search.deadline import Deadline
-from astar_planner.search.grid import Observer
+from astar_planner.planning.leg import Leg, search_leg, smooth_leg, spaced
+from astar_planner.planning.query import Query
+from astar_planner.planning.start_escape import rooms_along
+from astar_planner.planning.zone_escape import escape_from
+
+SAME_POINT = 0.001  # metres; no robot could tell two points this close apart
 
 
-class Trip:
-    def __init__(
-        self,
-        world: World,
-        lanes: Lanes | None,
-        goal_tolerance: float,
-        deadline: Deadline,
-        observer: Observer | None,
-    ) -> None:
-        self._world, self._goal_tolerance, self._deadline = world, goal_tolerance, deadline
-        self._grid, self._costmap, self._settings = world.grid, world.costmap, world.settings
-        self._legs = LegMaker(world, lanes, deadline, observer)
-
-    def plan(self, start: tuple[float, ...], stops: Sequence[tuple[float, ...]]) -> Path:
-        """The last of the `stops` is the goal."""
-        pieces: list[Array] = []
-        ends, offsets = [0], []
-        try:
-            origin = self._on_map("start", start, StartOutsideMapError)
-            way_out, here = self._depart(origin, stops[0], _stop_name(1, len(stops)))
-            pieces.append(way_out)
-            ends[0] = len(way_out) - 1
-            for number, stop in enumerate(stops, 1):
-                name = _stop_name(number, len(stops))
-                target = self._on_map(name, stop, GoalOutsideMapError)
-                there = self._arrive(here, target, name)
-                pieces.append(self._legs.between(here, there)[1:])
-                ends.append(ends[-1] + len(pieces[-1]))
-                smoothing.check_pose_count(ends[-1])
-                offsets.append(math.dist(there.point, target) * self._grid.resolution)
-                here = there
-        except PlanningError as error:
-            if len(stops) == 1:
-                raise
-            raise type(error)(f"{_leg_name(len(ends), len(stops))}: {error}") from None
-
-        points = np.concatenate(pieces)
-        poses = np.empty((len(points), 3))
-        length = to_poses(points, self._grid.origin, self._grid.resolution, poses)
-        self._set_exact_ends(poses, start, stops[-1], offsets[-1])
-        room = step_clearances(self._world, way_out) if ends[0] else ()
-        return Path(
-            poses, length, offsets[-1], tuple(ends[1:-1]), tuple(offsets[:-1]), ends[0], room
-        )
-
-    def _on_map(self, name: str, pose: tuple[float, ...], error: type[PlanningError]) -> Point:
-        point = self._grid.to_grid(pose[0], pose[1])
-        if not self._grid.contains(cell_of(point)):
-            raise error(explanations.outside_map(name, (pose[0], pose[1]), self._grid))
-        return point
-
-    def _depart(self, point: Point, stop: tuple[float, ...], name: str) -> tuple[Array, Endpoint]:
-        """The points of the way out, only the start if it is clear, and where that ends."""
-        if end := endpoints.in_own_cell(self._costmap, point):
-            return np.array([point]), end
-        goal = self._fit(self._on_map(name, stop, GoalOutsideMapError), ANY_REGION)
-        departure = depart(self._world, point, goal.region if goal else ANY_REGION, self._deadline)
-        if departure is None:
-            advice = explanations.why_stuck(self._world, cell_of(point))
-            raise StartBlockedError(f"{self._blocked('start', point)}: {advice}")
-        corners = smoothing.without_straight_points(departure.corners)
-        return self._legs.spaced(self._costmap.checker, corners, may_cut=False), departure.end
-
-    def _arrive(self, start: Endpoint, point: Point, name: str) -> Endpoint:
-        if goal := self._fit(point, start.region):
-            return goal
-        if elsewhere := self._fit(point, ANY_REGION):
-            raise explanations.no_path(self._world, start.cell, elsewhere.cell, self._deadline)
-        raise GoalBlockedError(
-            f"{self._blocked(name, point)}, with no clear point within goal_tolerance "
-            f"{self._goal_tolerance:g}: move it or raise that"
-        )
-
-    def _fit(self, point: Point, region: int) -> Endpoint | None:
-        exact = endpoints.attach(self._costmap, point, region, self._deadline)
-        if exact or not self._goal_tolerance:
-            return exact
-        reach = self._goal_tolerance / self._grid.resolution * (1 - 1e-9)
-        return endpoints.nearest_fit(self._costmap, point, reach, region, self._deadline)
-
-    def _set_exact_ends(
-        self, poses: Poses, start: tuple[float, ...], goal: tuple[float, ...], offset: float
-    ) -> None:
-        poses[0, 0], poses[0, 1] = start[:2]
-        if not offset:
-            poses[-1, 0], poses[-1, 1] = goal[:2]
-        if len(goal) == 3 and not self._settings.use_final_approach_orientation:
-            poses[-1, 2] = goal[2]
-        elif len(poses) == 1 and len(start) == 3:
-            poses[-1, 2] = start[2]
-
-    def _blocked(self, name: str, point: Point) -> str:
-        where = explanations.describe(name, self._grid.to_world(*point))
-        return f"{where} is {explanations.why_blocked(self._world, cell_of(point))}"
+def plan(query: Query, start: Stop, stops: Sequence[Stop]) -> Path:
+    """The last of the `stops` is the goal."""
+    stops = merge_repeats(start, stops)
+    names = ["via point"] * (len(stops) - 1) + ["goal"]
+    legs: list[Leg] = []
+    offsets: list[float] = []
+    try:
+        escape, here = escape_start(query, start, stops[0], names[0])
+        pose_count = len(escape)
+        for stop, name in zip(stops, names, strict=True):
+            there, offset = fit_stop(query, here, stop, name)
+            route = search_leg(query, here, there)
+            legs.append(smooth_leg(query, route))
+            offsets.append(offset)
+            smoothing.check_pose_count(pose_count := pose_count + len(legs[-1].points) - 1)
+            here = there
+    except PlanningError as error:
+        raise explanations.in_leg(error, len(legs) + 1, len(stops)) from None
+    return assemble(query, start, stops[-1], escape, legs, offsets)
 
 
-def _stop_name(number: int, stops: int) -> str:
-    return "goal" if number == stops else "via point"
+def merge_repeats(start: Stop, stops: Sequence[Stop]) -> list[Stop]:
+    """A via point that repeats a neighbour but for rounding would make a tiny reversal."""
+    merged = list(stops)
+    for index in reversed(range(len(stops) - 1)):
+        if math.dist(merged[index][:2], merged[index + 1][:2]) < SAME_POINT:
+            merged[index] = merged[index + 1][:2] + merged[index][2:]
+    for index, stop in enumerate(merged[:-1]):
+        if math.dist(stop[:2], start[:2]) < SAME_POINT:
+            merged[index] = start[:2] + stop[2:]
+    return merged
 
 
-def _leg_name(leg: int, legs: int) -> str:
-    names = ["the start", *(f"via point {number}" for number in range(1, legs)), "the goal"]
-    return f"leg {leg} of {legs}, from {names[leg - 1]} to {names[leg]}"
+def escape_start(query: Query, start: Stop, stop: Stop, name: str) -> tuple[GridPoints, Endpoint]:
+    """The points of the escape, only the start if it is clear, and where that ends."""
+    world, point = query.world, _on_map(query, "start", start, StartOutsideMapError)
+    if end := endpoints.in_own_cell(world.costmap, point):
+        return np.array([point]), end
+    goal = _fit(query, _on_map(query, name, stop, GoalOutsideMapError), ANY_REGION)
+    escape = escape_from(world, point, goal.region if goal else ANY_REGION, query.deadline)
+    if escape is None:
+        advice = explanations.why_stuck(world, cell_of(point))
+        raise StartBlockedError(f"{explanations.blocked(world, 'start', point)}: {advice}")
+    corners = smoothing.without_straight_points(escape.corners)
+    return spaced(query, world.costmap.checker, corners, may_cut=False), escape.end
+
+
+def fit_stop(query: Query, here: Endpoint, stop: Stop, name: str) -> tuple[Endpoint, float]:
+    """Where the robot can get to at or near a stop, and how many metres from it that is."""
+    world, point = query.world, _on_map(query, name, stop, GoalOutsideMapError)
+    if there := _fit(query, point, here.region):
+        return there, math.dist(there.point, point) * world.grid.resolution
+    if elsewhere := _fit(query, point, ANY_REGION):
+        raise explanations.no_path(world, here.cell, elsewhere.cell, query.deadline)
+    raise GoalBlockedError(
+        f"{explanations.blocked(world, name, point)}, with no clear point within goal_tolerance "
+        f"{query.goal_tolerance:g}: move it or raise that"
+    )
+
+
+def assemble(
+    query: Query, start: Stop, goal: Stop, escape: GridPoints, legs: list[Leg], offsets: list[float]
+) -> Path:
+    """Poses in metres, with exact ends."""
+    grid, settings = query.world.grid, query.world.settings
+    points = np.concatenate([escape, *(leg.points[1:] for leg in legs)])
+    poses = np.empty((len(points), 3))
+    length = to_poses(points, grid.origin, grid.resolution, poses)
+    poses[0, 0], poses[0, 1] = start[:2]
+    if not offsets[-1]:
+        poses[-1, 0], poses[-1, 1] = goal[:2]
+    if length < SAME_POINT:  # so short a step has no direction
+        poses[:, 2] = start[2] if len(start) == 3 else 0.0
+    if len(goal) == 3 and not settings.use_final_approach_orientation:
+        poses[-1, 2] = goal[2]
+
+    ends = [len(escape) - 1]
+    for leg in legs[:-1]:
+        ends.append(ends[-1] + len(leg.points) - 1)
+    lane_costs = None
+    if query.lanes:
+        lane_costs = np.concatenate([np.full(ends[0], np.nan), *(leg.lane_costs for leg in legs)])
+    rooms = _escape_clearances(query, poses[: len(escape)]) if ends[0] else ()
+    via_indices, via_offsets = tuple(ends[1:]), tuple(offsets[:-1])
+    return Path(poses, length, offsets[-1], via_indices, via_offsets, ends[0], rooms, lane_costs)
+
+
+def _escape_clearances(query: Query, poses: Poses) -> tuple[tuple[float, ...], ...]:
+    world, resolution = query.world, query.world.grid.resolution
+    body, in_cells, rooms = body_of(world.settings, resolution), world.grid.grid_poses(poses), []
+    for index in range(len(poses) - 1):
+        query.deadline.check()
+        step = rooms_along(world.costmap, body, in_cells[index : index + 2])
+        rooms.append(tuple(room * resolution for room in step))
+    return tuple(rooms)
+
+
+def _on_map(query: Query, name: str, stop: Stop, error: type[PlanningError]) -> Point:
+    grid = query.world.grid
+    point = grid.to_grid(stop[0], stop[1])
+    if not grid.contains(cell_of(point)):
+        raise error(explanations.outside_map(name, (stop[0], stop[1]), grid))
+    return point
+
+
+def _fit(query: Query, point: Point, region: int) -> Endpoint | None:
+    costmap = query.world.costmap
+    exact = endpoints.attach(costmap, point, region, query.deadline)
+    if exact or not query.goal_tolerance:
+        return exact
+    reach = query.goal_tolerance / costmap.resolution * (1 - 1e-9)
+    return endpoints.nearest_fit(costmap, point, reach, region, query.deadline)

@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from astar_planner.costmap.collision import body_of, clearance
 from astar_planner.costmap.costmap import Costmap
-from astar_planner.costmap.layers import NO_POINTS
+from astar_planner.costmap.layers import NO_POINTS, Layers
 from astar_planner.errors import (
     GoalBlockedError,
     GoalOutsideMapError,
@@ -22,19 +23,21 @@ from astar_planner.errors import (
     StartBlockedError,
     StartOutsideMapError,
 )
+from astar_planner.kernels.cells import SOLID
 from astar_planner.limits import MAX_VIA_POINTS
 from astar_planner.model.arrays import (
     Array,
+    WorldPoints,
 )
-from astar_planner.model.geometry import Point, coordinates
+from astar_planner.model.geometry import coordinates
 from astar_planner.model.grid import Cell, GridMap
 from astar_planner.model.path import Path
 from astar_planner.model.window import Window
-from astar_planner.planning import explanations, validity
+from astar_planner.planning import explanations, pipeline, validity
+from astar_planner.planning.endpoints import centre
 from astar_planner.planning.lanes import Lanes
 from astar_planner.planning.overview import costmap_values, reachable_cells
-from astar_planner.planning.pipeline import Trip
-from astar_planner.planning.rejoining import rejoined
+from astar_planner.planning.query import Query
 from astar_planner.planning.world import World
 from astar_planner.search.deadline import Cancelled, Deadline
 from astar_planner.search.grid import Found, Observer
@@ -42,7 +45,7 @@ from astar_planner.search.landmarks import Landmarks, build_table, landmark_coun
 from astar_planner.search.route_graph import RouteGraph
 from astar_planner.settings import Settings
 
-FARTHEST_CLEARANCE = 200  # cells
+FARTHEST_CLEARANCE = 200.0  # cells
 
 
 class Planner:
@@ -61,7 +64,7 @@ class Planner:
         route_graph: RouteGraph | None = None,
     ) -> None:
         self._lock, self._preparing = threading.RLock(), threading.Lock()
-        self._world = World(_checked(grid), settings or Settings(), keepout, NO_POINTS)
+        self._world = World(Layers(_checked(grid), settings or Settings(), keepout))
         self._lanes = Lanes(route_graph) if route_graph else None
         self.static_revision = self._obstacle_revision = 0
 
@@ -110,8 +113,8 @@ class Planner:
             if goal_tolerance is not None:
                 settings = replace(settings, goal_tolerance=goal_tolerance)
             deadline = Deadline(settings.max_planning_time, cancelled)
-            trip = Trip(self._world, self._lanes, settings.goal_tolerance, deadline, observer)
-            return trip.plan(origin, targets)
+            query = Query(self._world, self._lanes, settings.goal_tolerance, deadline, observer)
+            return pipeline.plan(query, origin, targets)
 
     # Speed-up tables
 
@@ -132,9 +135,10 @@ class Planner:
             with self._lock:
                 if self.is_prepared:
                     return
-                world, settings, static = self._world, self.settings, self._world.layers.static
+                world, settings, layers = self._world, self.settings, self._world.layers
             # Built without live obstacles, so that those may come and go.
-            costmap = Costmap(static.copy(), world.grid.resolution, settings)
+            codes = replace(layers, obstacles=NO_POINTS).codes()
+            costmap = Costmap(codes, layers.grid.resolution, settings)
             landmarks = Landmarks(costmap)
             with self._lock:
                 if not landmarks.hold_for(world.costmap, Window.whole(costmap.shape)):
@@ -158,30 +162,26 @@ class Planner:
     def update_map(self, grid: GridMap) -> None:
         """Any size, origin or content. With the same geometry, only what changed is redone."""
         with self._lock:
-            world = self._world
-            if _checked(grid).same_geometry(world.grid):
-                self.static_revision += world.absorb(world.layers.set_map(grid))
-            else:
-                self._replace(World(grid, world.settings, self.keepout, world.layers.obstacles))
+            self.static_revision += self._update(grid=_checked(grid))
 
     def update_obstacles(self, points: ArrayLike) -> None:
-        """Replace the live obstacles: world points, N x 2, whose cells count as occupied."""
-        obstacles = np.array(points, float).reshape(-1, 2)
+        """Replace the live obstacles: world points, whose cells count as occupied.
+
+        They are N x 2, or N x 3 with a third column, such as a height, that is ignored.
+        """
+        obstacles = _obstacle_points(points)
         with self._lock:
-            world = self._world
-            self._obstacle_revision += world.absorb(world.layers.set_obstacles(obstacles))
+            self._obstacle_revision += self._update(obstacles=obstacles)
 
     def update_keepout(self, mask: GridMap | None) -> None:
-        """Replace the keepout zones: the mask's cells from `occupied_threshold` up."""
+        """Replace the mask. It forbids from `keepout_threshold` up, and adds cost below that."""
         with self._lock:
-            world = self._world
-            if not (mask.same_as(self.keepout) if mask else self.keepout is None):
-                self._replace(World(world.grid, world.settings, mask, world.layers.obstacles))
+            if not (mask and _checked(mask).same_as(self.keepout)):
+                self.static_revision += self._update(keepout=mask)
 
     def update_settings(self, settings: Settings) -> None:
         with self._lock:
-            if settings != self.settings:
-                self._replace(self._world.with_settings(settings))
+            self.static_revision += self._update(settings=settings)
 
     def update_route_graph(self, graph: RouteGraph | None) -> None:
         with self._lock:
@@ -236,37 +236,27 @@ class Planner:
     # Checking a path
 
     def clearance(self, path: Path) -> float:
-        """The least distance from the path to a wall or live obstacle; inf past 200 cells."""
-        with self._lock:
-            limit = FARTHEST_CLEARANCE * self.grid.resolution
-            points = validity.grid_points(self.grid, path.poses)
-            room = validity.wall_clearance(self._world, points, limit)
-        return room if room < limit * (1 - 1e-9) else math.inf
+        """The least distance from the path to anything that the robot could hit.
+
+        That includes unknown cells and the map's edge, unless allowed. It is inf past 200 cells.
+        """
+        layers, resolution = self._world.layers, self.grid.resolution
+        body, poses = body_of(layers.settings, resolution), layers.grid.grid_poses(path.poses)
+        room = clearance(layers, body, SOLID, poses, FARTHEST_CLEARANCE)
+        return room * resolution if room < FARTHEST_CLEARANCE else math.inf
 
     def remaining_cost(self, path: Path, first: int = 0) -> float:
         """The cost of a path from pose `first` on, as things stand; inf if it is not clear."""
         with self._lock:
             return validity.remaining_cost(self._world, path, first)
 
-    def can_get_back(self, path: Path, robot: Point, nearest: int) -> bool:
-        """Whether a robot beside pose `nearest` can steer back onto the path and stay clear."""
-        with self._lock:
-            return validity.can_get_back(self._world, path, robot, nearest)
-
-    def off_lane_factor(self, path: Path, first: int = 0) -> float:
-        """About what `off_lane_weight` multiplies the `remaining_cost` by. 1 without lanes."""
-        with self._lock:
-            share = self._lanes.off_lane_share(path.poses[first:]) if self._lanes else 0.0
-            return 1 + share * (self.settings.off_lane_weight - 1)
-
-    def rejoin(self, path: Path, start: Point, nearest: int, via_left: int) -> Path | None:
-        """The rest of a path for a robot near pose `nearest`, if it can get back onto it."""
-        with self._lock:
-            return rejoined(self._world, path, start, nearest, via_left)
-
-    def _replace(self, world: World) -> None:
-        self._world = world
-        self.static_revision += 1
+    def _update(self, **changes: Any) -> bool:
+        """Returns whether that made a difference."""
+        layers = replace(self._world.layers, **changes)
+        if self._world.can_absorb(layers):
+            return self._world.absorb(layers)
+        self._world = World(layers)
+        return True
 
     def _locate(
         self, name: str, given: Any, outside: type[PlanningError], blocked: type[PlanningError]
@@ -284,7 +274,9 @@ class Planner:
             rows, cols = world.grid.shape
             raise outside(f"the {name} {cell} is outside the map's {rows} rows and {cols} columns")
         if not (region := world.costmap.region_at(cell)):
-            raise blocked(f"the {name} cell {cell} is {explanations.why_blocked(world, cell)}")
+            raise blocked(
+                f"the {name} cell {cell} is {explanations.why_blocked(world, centre(cell))}"
+            )
         return cell, region
 
 
@@ -292,3 +284,12 @@ def _checked(grid: Any) -> GridMap:
     if not isinstance(grid, GridMap):
         raise MapError(f"the map must be a GridMap, not {type(grid).__name__}: see load_map")
     return grid
+
+
+def _obstacle_points(points: ArrayLike) -> WorldPoints:
+    given = np.array(points, float, ndmin=2)
+    if not given.size:
+        return NO_POINTS
+    if given.ndim != 2 or given.shape[1] not in (2, 3):
+        raise ValueError(f"obstacles must be N x 2 or N x 3, not an array of shape {given.shape}")
+    return given[np.isfinite(given[:, :2]).all(axis=1), :2]

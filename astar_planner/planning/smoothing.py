@@ -1,5 +1,7 @@
 """The steps from a chain of cells to a drivable line. In grid coordinates."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from astar_planner.kernels.line_of_sight import DiscChecker
@@ -15,6 +17,7 @@ from astar_planner.model.arrays import (
 from astar_planner.model.geometry import Point
 from astar_planner.search.deadline import Deadline
 
+LONGEST_PIECE = 20_000  # cells
 CLOSE_CORNERS = 0.5  # of the corner radius
 
 
@@ -33,6 +36,15 @@ def without_straight_points(points: GridPoints) -> GridPoints:
 
 def length_of(points: GridPoints) -> float:
     return measure_along(points, np.empty(len(points)))
+
+
+def in_pieces(corners: GridPoints) -> list[GridPoints]:
+    """Stretches that share their ends, each short enough to smooth between two deadline checks."""
+    along = np.empty(len(corners))
+    if measure_along(corners, along) <= LONGEST_PIECE:
+        return [corners]
+    cuts = np.unique(along // LONGEST_PIECE, return_index=True)[1].tolist()
+    return [corners[a : b + 1] for a, b in pairwise(sorted({*cuts, len(corners) - 1}))]
 
 
 def shortcut(checker: DiscChecker, corners: GridPoints, deadline: Deadline) -> GridPoints:

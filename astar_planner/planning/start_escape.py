@@ -1,43 +1,81 @@
-"""Which way out a start needs, if any. In grid coordinates."""
+"""From a start that is too close to something, to where the robot fits. In grid coordinates."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from astar_planner.costmap.costmap import NOT_TOUCHING
-from astar_planner.kernels.cells import UNKNOWN
+from astar_planner.costmap.collision import NOT_TOUCHING, Body, Disc
+from astar_planner.costmap.costmap import Costmap
+from astar_planner.kernels import cells
+from astar_planner.model.arrays import GridPoints, GridPoses
 from astar_planner.model.geometry import Point
-from astar_planner.model.window import Window
-from astar_planner.planning.endpoints import LINK_REACH, cell_of
-from astar_planner.planning.margin_escape import Departure, leave_margin
-from astar_planner.planning.validity import wall_clearance
-from astar_planner.planning.world import World
-from astar_planner.planning.zone_escape import leave_zone
+from astar_planner.planning.endpoints import (
+    ANY_REGION,
+    LINK_REACH,
+    Endpoint,
+    attach,
+    cells_near,
+    centre,
+)
 from astar_planner.search.deadline import Deadline
 
+NEAR_TIE = 1.5  # cells
+# Each is judged by itself: being close to one kind is no licence to come as close to another.
+ESCAPE_KINDS = cells.WALL, cells.MARK, cells.UNKNOWN, cells.KEEPOUT
 
-def depart(world: World, point: Point, towards: int, deadline: Deadline) -> Departure | None:
-    """None if the robot is stuck. `towards` is the region that it should end in, if it can."""
-    costmap, zones, cell = world.costmap, world.layers.zones, cell_of(point)
-    reach, radius = world.settings.start_tolerance / costmap.resolution, costmap.checker.radius
-    if world.is_wall(cell):
-        return None
-    if (
-        zones is None
-        or not zones[Window.around(np.array([point]), radius, zones.shape).cells].any()
-    ):
-        return leave_margin(costmap, point, reach, towards, deadline)
-    if zones[cell]:
-        return leave_zone(world, point, towards, deadline)
 
-    def room_on_the_way_to(end: Point) -> float:
-        return wall_clearance(world, np.array([point, end]), world.settings.robot_radius)
+class Escape(NamedTuple):
+    corners: GridPoints  # the start alone, or twice, if it needs none
+    end: Endpoint
 
-    # Being close to a zone is no licence to come as close to a wall.
-    least = min(room_on_the_way_to(point), world.settings.robot_radius)
-    least -= NOT_TOUCHING * costmap.resolution
-    reach = max(reach, 2 * radius + LINK_REACH)
-    straight = leave_margin(
-        costmap, point, reach, towards, deadline, lambda end: room_on_the_way_to(end) >= least
-    )
-    if straight or costmap.flags_at(cell) & UNKNOWN:
-        return straight
-    return leave_zone(world, point, towards, deadline)
+
+def rooms_along(costmap: Costmap, body: Body, poses: GridPoses) -> tuple[float, ...]:
+    """The clearance from each of the ESCAPE_KINDS, up to the body's margin."""
+    return tuple(body.clearance(costmap.codes, kind, poses, body.margin) for kind in ESCAPE_KINDS)
+
+
+def leave_margin(
+    costmap: Costmap, point: Point, reach: float, towards: int, deadline: Deadline
+) -> Escape | None:
+    """The shortest straight escape that gets no closer to an obstacle than `point` is.
+
+    Region `towards` wins only a near tie, or against a mere pocket: otherwise a robot in front of
+    a gap that is too narrow would be sent through it.
+    """
+
+    def nearest(region: int, within: float) -> Endpoint | None:
+        clear = attach(costmap, point, region, deadline, max(within, LINK_REACH))
+        return clear or next(_exits(costmap, point, within, region, deadline), None)
+
+    end = nearest(ANY_REGION, reach)
+    if end and towards not in (ANY_REGION, end.region):
+        is_pocket = costmap.regions.size_of(end.region) < math.pi * costmap.checker.radius**2
+        if not is_pocket and end.point != point:
+            reach = min(reach, math.dist(point, end.point) + NEAR_TIE)
+        end = nearest(towards, reach) or end
+    return Escape(np.array([point, end.point]), end) if end else None
+
+
+def _exits(
+    costmap: Costmap, point: Point, reach: float, region: int, deadline: Deadline
+) -> Iterator[Endpoint]:
+    disc = Disc(costmap.checker.radius)
+    rooms = rooms_along(costmap, disc, np.array([point]))
+    least = [max(room - NOT_TOUCHING, room / 2) for room in rooms]
+
+    def leads_away(end: Point) -> bool:
+        return all(map(float.__ge__, rooms_along(costmap, disc, np.array([point, end])), least))
+
+    for _, cell in cells_near(costmap, point, reach, region, deadline):
+        if leads_away(centre(cell)):
+            yield Endpoint(centre(cell), cell, costmap.region_at(cell))
+    # Midway between two walls only a line exactly along them will do, and it may miss every centre.
+    for gap in np.arange(min(reach, math.hypot(*costmap.shape)), 0, -1.0)[::-1].tolist():
+        deadline.check()
+        for dx, dy in ((gap, 0), (0, gap), (-gap, 0), (0, -gap)):
+            end = point[0] + dx, point[1] + dy
+            on_map = 0 <= end[0] < costmap.shape[1] and 0 <= end[1] < costmap.shape[0]
+            if on_map and leads_away(end) and (found := attach(costmap, end, region, deadline)):
+                yield found

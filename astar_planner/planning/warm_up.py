@@ -14,5 +14,6 @@ def warm_up(with_lanes: bool = False) -> None:
     occupancy[:6, 4] = 100
     lanes = RouteGraph([(0, 1)], {0: (1.5, 7.5), 1: (7.5, 7.5)}) if with_lanes else None
     settings = Settings(robot_radius=0.4, start_tolerance=1)
-    planner = Planner(GridMap(occupancy, 1.0), settings, route_graph=lanes)
+    mask = GridMap([[1]], 1.0)
+    planner = Planner(GridMap(occupancy, 1.0), settings, keepout=mask, route_graph=lanes)
     planner.remaining_cost(planner.plan((3.8, 0.5), (7.5, 0.5)))

@@ -18,9 +18,10 @@ from astar_planner.errors import (
 )
 from astar_planner.model.geometry import Pose, wrap_angle
 from astar_planner.model.path import Path
+from astar_planner.model.progress import progress
 from astar_planner.node_settings import ReplanSettings
 from astar_planner.planning.planner import Planner
-from astar_planner.replanning.hysteresis import Rules, is_clearly_better, progress
+from astar_planner.replanning.hysteresis import Rules, is_clearly_better, way_back
 
 INPUT_WAIT = 10.0  # seconds that a new goal waits for the map and the robot's pose
 GOAL_TRANSFORM_WAIT = 2.0  # and then for its own transform
@@ -135,9 +136,10 @@ class Navigator:
         if _has_arrived(robot, path, settings):
             self.finish(State.REACHED)
             return
-        self.progress, gap = progress(path, robot, self.progress)
+        self.progress, _, gap = progress(path.poses, robot, self.progress)
         has_strayed = gap > settings.stray_distance or (
-            gap > TRACKING_ERROR and not planner.can_get_back(path, robot[:2], self.progress)
+            gap > TRACKING_ERROR
+            and planner.remaining_cost(way_back(path, robot, self.progress)) == math.inf
         )
         rules_hold = self._rules and self._rules.still_hold(planner, path, self.progress)
         must_replan = has_strayed or not rules_hold
@@ -146,7 +148,8 @@ class Navigator:
         if must_replan or planner.remaining_cost(path, self.progress) == math.inf:
             self.path = None
             fresh = self._situation.plan(robot, goal)
-            self._follow(planner, path if np.array_equal(fresh.poses, path.poses) else fresh)
+            is_same = np.array_equal(fresh.poses, path.poses) and fresh.lane_costs is None
+            self._follow(planner, path if is_same else fresh)
         elif now >= self._next_look:
             self._looked_at = planner.revision
             self._look_for_better(planner, robot, goal, path, settings.replan_gain)

@@ -2,42 +2,65 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from astar_planner.errors import PlanningTimeoutError
+from astar_planner.errors import PlanningError, PlanningTimeoutError
 from astar_planner.model.geometry import Pose
 from astar_planner.model.path import Path
+from astar_planner.model.progress import progress
 from astar_planner.node_settings import ReplanSettings
 from astar_planner.planning.planner import Planner
 
 LEAST_GAIN = 0.25  # metres of open floor; less is never worth a new route
-SAME_PLACE = 0.1  # metres; two passes of a path this close are told apart by their order
+REJOIN_DISTANCE = 0.5  # metres along a path within which a robot beside it gets back on
 
 
-def progress(path: Path, robot: Sequence[float], first: int = 0) -> tuple[int, float]:
-    """The index of the pose from `first` on that the robot is at, and its distance to the path."""
-    offsets = path.poses[first:, :2] - robot[:2]
-    gaps = np.hypot(offsets[:, 0], offsets[:, 1])
-    near = gaps <= gaps.min() + SAME_PLACE
-    begin = int(near.argmax())
-    end = begin + (int(near[begin:].argmin()) or len(gaps))
-    nearest = begin + int(gaps[begin:end].argmin())
-    gap = gaps.item(nearest)
-    for index in range(max(nearest - 1, 0), min(nearest + 1, len(gaps) - 1)):
-        step = offsets[index + 1] - offsets[index]
-        share = -(offsets[index] @ step) / max(step @ step, 1e-18)
-        if 0 < share < 1:  # the robot is beside this step, which is therefore not behind it yet
-            return first + index, math.hypot(*(offsets[index] + share * step))
-    return first + nearest, gap
+def way_back(path: Path, robot: Sequence[float], at: int) -> Path:
+    return Path(np.array([path.poses[at], robot, path.poses[_rejoining_pose(path, at)]]), 0.0)
+
+
+def _rejoining_pose(path: Path, at: int) -> int:
+    spacing = path.length / max(len(path.poses) - 1, 1)
+    return min(at + math.ceil(REJOIN_DISTANCE / max(spacing, 1e-9)), len(path.poses) - 1)
+
+
+def rejoined(planner: Planner, path: Path, start: Pose, at: int, via_left: int) -> Path | None:
+    """From a `start` beside pose `at`, with the last `via_left` via points. None if it can't."""
+    dropped = len(path.via_indices) - via_left
+    via = path.via_indices[dropped:]
+    merge = min((max(_rejoining_pose(path, at), path.clear_from), *via[:1]))
+    if merge < at or any(index > at for index in path.via_indices[:dropped]):
+        return None  # it would skip a via point, or visit one that is no longer wanted
+    try:
+        link = planner.plan(start, path.poses[merge], goal_tolerance=0)
+    except PlanningError:
+        return None
+    poses, shift = (
+        np.concatenate([link.poses[:-1], path.poses[merge:]]),
+        len(link.poses) - 1 - merge,
+    )
+    lane_costs = None
+    if link.lane_costs is not None and path.lane_costs is not None:
+        lane_costs = np.append(link.lane_costs, path.lane_costs[merge:])
+    return replace(
+        link,
+        poses=poses,
+        length=float(np.hypot(*np.diff(poses[:, :2], axis=0).T).sum()),
+        goal_offset=path.goal_offset,
+        via_indices=tuple(index + shift for index in via),
+        via_offsets=path.via_offsets[dropped:],
+        lane_costs=lane_costs,
+    )
 
 
 def is_clearly_better(planner: Planner, new: Path, old: Path, first: int, gain: float) -> bool:
     """Than the rest of `old`, from pose `first` on."""
     if new.goal_offset < old.goal_offset - planner.grid.resolution:
         return True
-    new_cost = planner.remaining_cost(new) * planner.off_lane_factor(new)
-    old_cost = planner.remaining_cost(old, first) * planner.off_lane_factor(old, first)
+    new_cost = planner.remaining_cost(new)
+    old_cost = planner.remaining_cost(old, first)
     return new_cost < old_cost - max(gain * old_cost, LEAST_GAIN)
 
 
@@ -96,7 +119,7 @@ class RouteKeeper:
             return None
         if start[:2] == tuple(self._path.poses[0, :2]) and len(stops) == len(self._stops):
             return self._path
-        nearest, gap = progress(self._path, start)
+        nearest, _, gap = progress(self._path.poses, start)
         if gap > settings.stray_distance:
             return None
-        return planner.rejoin(self._path, start[:2], nearest, len(stops) - 1)
+        return rejoined(planner, self._path, start, nearest, len(stops) - 1)

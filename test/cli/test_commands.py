@@ -91,7 +91,7 @@ def test_the_summary_gives_length_time_clearance_and_a_moved_goal(run):
 
 def test_clearance_without_any_obstacle_is_null(run, result, tmp_path):
     write_map(tmp_path, netpbm(np.full((20, 20), 254)), origin="[0, 0, 0]")
-    command = "plan office.yaml --start 0.1 0.1 --goal 0.9 0.9"
+    command = "plan office.yaml --start 0.1 0.1 --goal 0.9 0.9 --allow-unknown"
     assert result(command)["clearance"] is None
     assert "over 10 m" in run(command)
 

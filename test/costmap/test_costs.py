@@ -15,12 +15,23 @@ def test_cell_costs_follow_the_cost_model(seed):
 
 
 def test_distance_is_measured_to_the_square_and_not_to_its_centre():
-    costs = Planner(drawn("#..."), Settings(robot_radius=1.5, inflation_radius=0)).cell_costs
-    assert costs.tolist() == [[np.inf, np.inf, 1, 1]]
+    settings = Settings(robot_radius=1.5, inflation_radius=0, allow_unknown=True)
+    assert Planner(drawn("#..."), settings).cell_costs.tolist() == [[np.inf, np.inf, 1, 1]]
 
 
-def test_unknown_cells_and_the_edge_are_not_inflated():
-    assert Planner(drawn("?..", 0.05)).cell_costs.tolist() == [[np.inf, 1, 1]]
+def test_unknown_cells_and_the_edge_are_walls_unless_allowed():
+    grey, black = room((2, 1, 3, 2, -1)), room((2, 1, 3, 2))
+    assert np.array_equal(Planner(grey).cell_costs, Planner(black).cell_costs)
+    assert np.isinf(Planner(grey).cell_costs[:4]).all()
+    allowed = Planner(drawn("?..", 0.05), Settings(allow_unknown=True))
+    assert allowed.cell_costs.tolist() == [[3, 1, 1]]
+
+
+@pytest.mark.parametrize(("value", "cost"), [(-1, 1), (26, 1.53), (54, 2.09), (65, np.inf)])
+def test_a_keepout_mask_adds_cost_below_its_threshold(value, cost):
+    costs = Planner(room(), keepout=room((2, 1, 3, 3, value), resolution=0.5)).cell_costs
+    assert costs[40, 50] == pytest.approx(cost, abs=0.02)
+    assert costs[40, 80] == 1
 
 
 @pytest.mark.compiled
@@ -32,8 +43,8 @@ def test_a_radius_of_hundreds_of_cells_does_not_overflow():
 
 
 def test_cartographers_walls_count_although_they_are_below_100():
-    costs = Planner(GridMap([[65, 64, 0]], 1.0)).cell_costs
-    assert costs[0] == pytest.approx([np.inf, 2.28, 1], rel=0.02)
+    costs = Planner(GridMap([[51, 50, 0]], 2.0)).cell_costs
+    assert costs.tolist() == [[np.inf, 2, 1]]
 
 
 def test_a_costmap_is_not_inflated_again():
@@ -43,7 +54,7 @@ def test_a_costmap_is_not_inflated_again():
 
 
 def test_the_costmap_view_uses_nav2s_scale():
-    values = Planner(room((0, 0, 1, 4), (5, 0, 6, 4, -1))).costmap().occupancy[0]
+    values = Planner(room((0, 0, 1, 4), (5, 0, 6, 4, -1))).costmap().occupancy[40]
     assert values[[0, 20, 60, 110]].tolist() == [100, 99, 0, -1]
     assert 98 >= values[24] > values[30] > 0
 

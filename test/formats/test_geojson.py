@@ -40,8 +40,12 @@ def test_edges_are_directed_and_cost_their_length_unless_they_say_otherwise(load
     assert graph.search(2, 1)[:2] == ([2, 3, 1], 4.5)
 
 
-def test_a_cost_of_zero_is_a_stated_cost(load):
-    assert load(TEXT.replace("0.5", "0")).costs.tolist() == [3, 4, 0]
+@pytest.mark.parametrize(
+    ("overridable", "cost"), [(True, 5), (None, 5), (1, 5), (False, 0), ("False", 0), (0, 0)]
+)
+def test_a_cost_of_zero_states_nothing_unless_it_is_fixed(load, overridable, cost):
+    nodes = [node(1, 0, 0), node(2, 3, 4)]
+    assert load([*nodes, edge(9, 1, 2, cost=0.0, overridable=overridable)]).costs.tolist() == [cost]
 
 
 def test_ids_may_be_names_or_longer_than_a_float_holds(load):

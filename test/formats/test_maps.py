@@ -121,7 +121,7 @@ for path in sys.argv[1:]:
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the memory in use from /proc")
-@pytest.mark.parametrize("size", [(10_001, 10_000), (60_000, 60_000), (1_000_001, 1)])
+@pytest.mark.parametrize("size", [(25_001, 10_000), (60_000, 60_000), (1_000_001, 1)])
 def test_a_header_past_the_limit_is_refused_before_allocating(tmp_path, size):
     images = [b"P5 %d %d 255 " % size, b"P2 %d %d 255 " % size, png([[0]], size=size), bmp(size)]
     paths = [tmp_path / "arena.map"]
@@ -136,7 +136,7 @@ def test_a_header_past_the_limit_is_refused_before_allocating(tmp_path, size):
 @pytest.mark.filterwarnings("error")
 def test_a_map_at_the_limit_loads_and_leaves_pillows_own_limit_alone(tmp_path):
     pillows_limit = Image.MAX_IMAGE_PIXELS
-    white = b"P4 10000 10000 " + bytes(MAX_CELLS // 8)
+    white = b"P4 25000 10000 " + bytes(MAX_CELLS // 8)
     grid = load_map(write_map(tmp_path, white))
     assert grid.occupancy.size == MAX_CELLS
     assert not grid.occupancy.any()

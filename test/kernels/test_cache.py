@@ -15,8 +15,8 @@ pytestmark = pytest.mark.compiled
 PROGRAM = """
 import numpy as np
 from astar_planner.kernels.line_of_sight import DiscChecker, segment_cost
-cells = np.full(25, 32, np.int16), np.zeros(25, np.uint8), np.zeros((3, 3), np.int8)
-cost = segment_cost(DiscChecker(*cells, 65, 96, 0.1, 15), (0.25, 0.5), (0.5, 0.5))
+cells = np.full(25, 32, np.int16), np.zeros(25, np.uint8), np.zeros((5, 5), np.uint8)
+cost = segment_cost(DiscChecker(*cells, 96, 0.1, 3), (0.25, 0.5), (0.5, 0.5))
 print(cost, "compiled" if segment_cost.stats.cache_misses else "loaded")
 """
 

@@ -7,7 +7,7 @@ import astar_planner as ap
 from astar_planner import Planner, Settings, load_map
 from support import oracles
 from support.oracles import least_clearance, steps, turns
-from support.shared import shared
+from support.shared import SHARED, shared
 from support.worlds import (
     PLAIN,
     connected_pairs,
@@ -39,7 +39,8 @@ def test_every_path_keeps_the_promises(seed):
         connectivity=8 if seed % 10 else 4,
         path_spacing=rng.choice([0.02, 0.05, 0.05, 0.4]),
     )
-    planner, threshold = Planner(grid, settings), 100 if settings.map_is_costmap else 65
+    planner, threshold = Planner(grid, settings), 100 if settings.map_is_costmap else 51
+    grey = not settings.allow_unknown
     for _ in range(10):
         ends = rng.random((2, 2)) * grid.shape[::-1]
         if rng.random() < 0.3:  # on corners, edges and centres
@@ -50,12 +51,13 @@ def test_every_path_keeps_the_promises(seed):
         except ap.PlanningError:
             cells = [grid.cell_at(*end) for end in (start, goal)]
             regions = {planner.regions()[cell] for cell in cells}
-            room_at_ends = oracles.distances_to_walls(grid, [start, goal], threshold).min()
+            room_at_ends = oracles.distances_to_walls(grid, [start, goal], threshold, grey).min()
             is_roomy = room_at_ends > settings.robot_radius + grid.resolution
             assert not (is_roomy and len(regions) == 1 and 0 not in regions)
             continue
         poses, clear = path.poses, path.poses[path.clear_from :]
-        assert least_clearance(grid, clear, threshold) >= max(settings.robot_radius - 1e-9, 1e-9)
+        least = max(settings.robot_radius - 1e-9, 1e-9)
+        assert least_clearance(grid, clear, threshold, grey) >= least
         assert (
             least_clearance(grid, poses, threshold)
             >= min(settings.robot_radius, least_clearance(grid, poses[:1], threshold)) - 1e-5
@@ -105,13 +107,48 @@ def test_smoothing_costs_at_most_two_percent_at_any_setting(seed):
         assert planner.remaining_cost(path) <= 1.02 * planner.search(start, goal).cost + 1e-9
 
 
-def test_a_chicane_between_specks_of_unknown_space_has_no_kink():
-    occupancy = np.zeros((40, 40), np.int8)
-    occupancy[20, :19] = occupancy[22, 18:] = -1
-    grid = ap.GridMap(occupancy, 0.1)
-    poses = Planner(grid).plan((0.55, 3.5), (1.95, 0.5)).poses
-    assert turns(poses).max() <= 20
-    assert (oracles.values_under(grid, occupancy, oracles.densified(poses, 7)) == 0).all()
+@pytest.mark.parametrize("value", [-1, 55])
+def test_a_slit_in_a_grey_or_faint_wall_is_no_door(value):
+    grid = room((2.9, 0, 3.1, 2.9, value), (2.9, 1, 3.1, 1.05, 0))
+    planner = Planner(grid)
+    path = planner.plan((1, 1.025), (5, 1.025))
+    assert path.poses[:, 1].max() > 3.1
+    expected = least_clearance(grid, path.poses, unknown=True)
+    assert 0.22 <= planner.clearance(path) == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize("name", sorted(SHARED.glob("maps/*/*.yaml")), ids=lambda file: file.stem)
+@pytest.mark.compiled
+def test_no_path_on_a_public_map_nears_a_wall_an_unknown_cell_or_the_edge(name):
+    grid = load_map(name)
+    planner = Planner(grid)
+    trips = connected_pairs(planner, np.random.default_rng(0), 30)
+    paths = [planner.plan(*map(grid.centre_of, trip)) for trip in trips]
+    points = np.concatenate([oracles.densified(path.poses, 4) for path in paths])
+    assert oracles.distances_to_walls(grid, points, unknown=True).min() >= 0.22 - 1e-9
+
+
+def test_an_escape_from_a_mark_gets_no_closer_to_a_wall():
+    rng, grid = np.random.default_rng(0), room((0, 0, 3, 1))
+    planner = Planner(grid)
+    for start in rng.uniform((2.7, 1.22), (3.1, 1.26), (12, 2)):
+        planner.update_obstacles(start + rng.uniform((-0.2, 0.06), (0.1, 0.15), (2, 2)))
+        assert least_clearance(grid, planner.plan(start, (5, 2)).poses) >= 0.22 - 1e-6
+
+
+@pytest.mark.parametrize("via", [[(3.1, 3), (np.float32(3.1), 3)], [(1 - 1e-7, 3)], [(5.0001, 3)]])
+def test_points_that_differ_only_by_rounding_are_one(via):
+    assert np.abs(Planner(room()).plan((1, 3), (5, 3), via=via).poses[:, 2]).max() < 1e-3
+
+
+@pytest.mark.compiled
+def test_smoothing_a_very_long_path_keeps_checking_the_deadline():
+    searched, asked = [], []
+    planner = Planner(serpentine(1000), replace(PLAIN, path_spacing=1, max_planning_time=600))
+    planner.plan(
+        (0.5, 0.5), (0.5, 998.5), observer=searched.append, cancelled=lambda: asked.extend(searched)
+    )
+    assert len(asked) > 50
 
 
 def test_a_cancel_is_heard_after_the_search_too():
@@ -129,7 +166,7 @@ def test_the_clearance_of_a_path_with_very_long_steps():
 
 
 def test_an_empty_room_gives_a_straight_even_line():
-    path = Planner(room()).plan((0.313, 0.271), (5.52, 2.96))
+    path = Planner(room(), Settings(inflation_radius=0)).plan((0.313, 0.271), (5.52, 2.96))
     assert turns(path.poses).max() < 1e-6
     assert np.ptp(steps(path.poses)) < 1e-9
     assert path.poses[-1] == pytest.approx([5.52, 2.96, np.arctan2(2.689, 5.207)])
@@ -149,7 +186,7 @@ def test_the_path_keeps_away_from_a_corner_when_there_is_room():
 @pytest.mark.compiled
 def test_there_is_no_hook_at_either_end(smooth, seed):
     rng, planner = np.random.default_rng(seed), Planner(WALL, Settings(smooth=smooth))
-    for start, goal in rng.uniform((0.1, 1.222), (5.9, 1.5), (20, 2, 2)):
+    for start, goal in rng.uniform((0.23, 1.222), (5.77, 1.5), (20, 2, 2)):
         assert turns(planner.plan(start, goal).poses).max(initial=0) < (45 if smooth else 91)
 
 
@@ -197,7 +234,7 @@ def test_a_robot_in_front_of_a_tight_doorway_is_not_sent_through():
 
 
 def test_a_robot_that_has_just_begun_mapping_leaves_its_unknown_patch():
-    planner = Planner(room((0.7, 0.7, 1.3, 1.3, -1)))
+    planner = Planner(room((0.8, 0.8, 1.2, 1.2, -1)))
     assert planner.plan((1, 1), (5, 3)).clear_from > 0
     planner.update_settings(Settings(start_tolerance=0.2))
     with pytest.raises(ap.StartBlockedError, match="allow_unknown"):

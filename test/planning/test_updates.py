@@ -5,10 +5,15 @@ import pytest
 
 import astar_planner as ap
 from astar_planner import GridMap, Planner, Settings
-from astar_planner.planning.validity import is_clear_on
+from astar_planner.costmap.layers import Layers
+from astar_planner.planning.validity import is_valid
 from astar_planner.replanning.table_schedule import TableSchedule
 from support import oracles
 from support.worlds import free_cells, random_map, random_settings, room, scribble, two_doors
+
+
+def is_valid_on(grid, marks, path):
+    return is_valid(Layers(grid, Settings(), None, np.reshape(marks, (-1, 2))), path)
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -111,7 +116,7 @@ def test_a_refused_update_leaves_the_planner_as_it_was():
 )
 def test_a_path_can_be_checked_against_a_map_before_inflating_it(box, marks, is_clear):
     path = Planner(room()).plan((1, 1), (5, 1))
-    assert is_clear_on(room(box), np.reshape(marks, (-1, 2)), Settings(), path, 0) == is_clear
+    assert is_valid_on(room(box), marks, path) == is_clear
 
 
 @pytest.mark.parametrize("y", [1, 1.2, 1.23])
@@ -119,7 +124,33 @@ def test_a_via_point_on_the_edge_of_unknown_space_passes_the_recheck(y):
     grid = room((0, 0, 1, 4, -1))
     path = Planner(grid).plan((2, 2), (2, 0.5), via=[(1, y)])
     assert np.isfinite(Planner(grid).remaining_cost(path))
-    assert is_clear_on(grid, np.empty((0, 2)), Settings(), path, 0)
+    assert is_valid_on(grid, [], path)
+
+
+def test_a_strip_of_unknown_cells_between_two_poses_blocks_a_path():
+    planner = Planner(room(), Settings(path_spacing=2, robot_radius=0))
+    path = planner.plan((1, 1), (5, 1))
+    planner.update_map(room((1.5, 0, 1.55, 4, -1)))
+    assert planner.remaining_cost(path) == np.inf
+
+
+def test_obstacles_may_have_a_third_column():
+    flat, tall = Planner(room()), Planner(room())
+    flat.update_obstacles([(1, 2), (3, 2.5)])
+    tall.update_obstacles([(1, 2, 0.3), (3, 2.5, 0.4), (np.nan, 1, 1)])
+    assert np.array_equal(flat.cell_costs, tall.cell_costs)
+    with pytest.raises(ValueError, match="N x 2"):
+        tall.update_obstacles(np.ones((2, 6)))
+
+
+def test_refusals_caused_by_marks_inflate_the_map_only_once():
+    planner, explained = Planner(two_doors(upper=False)), []
+    for y in (1, 1.05):
+        planner.update_obstacles([(3, y - 0.2), (3, y + 0.2)])
+        with pytest.raises(ap.NoPathError, match="obstacles that the scan saw"):
+            planner.plan((1, 1), (5, 1))
+        explained += planner._world.relaxed_regions.values()
+    assert explained[0] is explained[1]
 
 
 def test_a_map_that_keeps_changing_gets_no_more_builds():
@@ -172,11 +203,11 @@ class TestKeepout:
         planner = Planner(walls, keepout=room((0, 0, 5, 4)))
         path = planner.plan((1, 0.13), (5.7, 2))
         assert np.isfinite(planner.remaining_cost(path))
-        assert is_clear_on(walls, np.empty((0, 2)), Settings(), path, 0)
+        assert is_valid_on(walls, [], path)
         beside = path.poses[[60], :2] + (0, 0.16)
         planner.update_obstacles(beside)
         assert planner.remaining_cost(path) == np.inf
-        assert not is_clear_on(walls, beside, Settings(), path, 0)
+        assert not is_valid_on(walls, beside, path)
 
     @pytest.mark.parametrize("allow_unknown", [False, True])
     def test_a_robot_between_a_wall_and_a_zone_leaves_along_it(self, allow_unknown):
@@ -199,6 +230,12 @@ class TestKeepout:
         walls = room((1.25, 0, 1.3, 1.4), (1.25, 1.7, 1.3, 4))
         with pytest.raises(ap.PlanningError):
             Planner(walls, keepout=room((0, 0, 1, 4))).plan((1.01, 1.5), (2.7, 1.5))
+
+    def test_a_new_wall_inside_a_zone_is_a_change(self):
+        planner = Planner(room(), keepout=room((0, 0, 4, 4)))
+        path = planner.plan((2, 2), (5, 2))
+        planner.update_map(room((3, 1.5, 3.1, 2.5)))
+        assert (planner.revision, planner.remaining_cost(path)) == (1, np.inf)
 
     def test_a_closed_pocket_is_not_the_way_out(self):
         mask = room((0, 0, 4, 4), (0.5, 1.5, 1.5, 2.5, 0))

@@ -69,7 +69,7 @@ def test_everything_is_drawn_at_its_place_in_metres(origin):
         ((11, 5), cells.MARGIN),
         ((5, 35), cells.UNSEEN),
         ((52, 34), cells.KEEPOUT),
-        ((35, 5), cells.FLOOR),
+        ((35, 10), cells.FLOOR),
         ((20, 20), scenes.START),
         ((27, 20), scenes.PATH),
         ((50, 20), scenes.GOAL),

@@ -17,16 +17,16 @@ SIGNALS = [signal.SIGINT, signal.SIGTERM]
 SLOW = {"heuristic": "none", "robot_radius": 0, "max_planning_time": 600, "path_spacing": 100}
 FAILS_ONCE = """
 import sys
-from astar_planner.planning.pipeline import Trip
+from astar_planner.planning import pipeline
 from astar_planner.ros.planner_node import main
 
-def fail(self, *_, plan=Trip.plan):
-    if self._grid.resolution == 1:  # the warm-up
-        return plan(self, *_)
-    Trip.plan = plan
+def fail(query, *_, plan=pipeline.plan):
+    if query.world.grid.resolution == 1:  # the warm-up
+        return plan(query, *_)
+    pipeline.plan = plan
     raise MemoryError
 
-Trip.plan = fail
+pipeline.plan = fail
 sys.exit(main())
 """
 

@@ -97,7 +97,7 @@ def test_a_bad_map_never_replaces_a_good_one(probe):
         "has 3 values": lambda m: setattr(m, "data", array.array("b", [0, 0, 0])),
         "resolution": lambda m: setattr(m.info, "resolution", math.nan),
         "empty (0 x 80": lambda m: setattr(m.info, "width", 0),
-        "limit of 100,000,000": lambda m: setattr(m.info, "width", 2**31),
+        "limit of 250,000,000": lambda m: setattr(m.info, "width", 2**31),
         "0 to 100": lambda m: m.data.__setitem__(5, -7),
         "frame_id": lambda m: setattr(m.header, "frame_id", ""),
         "origin": lambda m: setattr(m.info.origin.position, "x", math.inf),

@@ -93,10 +93,10 @@ def test_a_diagonal_gap_is_closed():
 
 
 def test_an_unreachable_goal_is_refused_without_a_search():
-    asked = []
+    planner = Planner(drawn("..#.."), PLAIN)
     with pytest.raises(ap.NoPathError, match="walls"):
-        Planner(drawn("..#.."), PLAIN).search((0, 0), (0, 4), observer=asked.append)
-    assert not asked
+        planner.search((0, 0), (0, 4))
+    assert not planner._world.search._engine.nodes["g"].any()
 
 
 @pytest.mark.parametrize(
@@ -117,7 +117,7 @@ def test_bad_cells_are_refused(start, goal, error):
 
 
 def test_a_one_cell_map_works():
-    planner = Planner(drawn("."))
+    planner = Planner(drawn("."), PLAIN)
     planner.prepare()
     assert planner.search((0, 0), (0, 0)).cells.tolist() == [[0, 0]]
     assert planner.plan((0.2, 0.5), (0.8, 0.5)).length == pytest.approx(0.6)

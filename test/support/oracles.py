@@ -34,16 +34,21 @@ def in_cells(grid, points):
     return (np.asarray(points, float)[:, :2] - (x, y)) @ rotation / grid.resolution
 
 
-def distances_to_walls(grid, points, threshold=65):
-    """Metres from each world point to the nearest occupied square."""
-    centres = np.argwhere(grid.occupancy >= threshold)[:, ::-1] + 0.5
-    if not len(centres):
-        return np.full(len(points), np.inf)
-    points = in_cells(grid, points)
+def distances_to_walls(grid, points, threshold=51, unknown=False):
+    """Metres from each world point to the nearest occupied square.
+
+    With `unknown`, unknown squares and the map's edge count too.
+    """
+    is_wall = (grid.occupancy >= threshold) | (grid.occupancy < 0) & unknown
+    centres, points = np.argwhere(is_wall)[:, ::-1] + 0.5, in_cells(grid, points)
+    to_edge = np.minimum(points, grid.shape[::-1] - points).min(axis=1).clip(0)
+    distances = to_edge if unknown else np.full(len(points), np.inf)
     if len(centres) > 200:  # the nearest square is among the nearest centres
-        centres = centres[cKDTree(centres).query(points, k=24)[1]]
-    gaps = (np.abs(points[:, None] - centres) - 0.5).clip(0)
-    return np.hypot(gaps[..., 0], gaps[..., 1]).min(axis=1) * grid.resolution
+        centres = centres[cKDTree(centres, balanced_tree=False).query(points, k=24)[1]]
+    if centres.size:
+        gaps = (np.abs(points[:, None] - centres) - 0.5).clip(0)
+        distances = np.minimum(distances, np.hypot(gaps[..., 0], gaps[..., 1]).min(axis=1))
+    return distances * grid.resolution
 
 
 def densified(poses, parts=12):
@@ -52,8 +57,8 @@ def densified(poses, parts=12):
     return np.column_stack([np.interp(places, range(len(poses)), poses[:, i]) for i in (0, 1)])
 
 
-def least_clearance(grid, poses, threshold=65):
-    return distances_to_walls(grid, densified(np.asarray(poses)), threshold).min()
+def least_clearance(grid, poses, threshold=51, unknown=False):
+    return distances_to_walls(grid, densified(np.asarray(poses)), threshold, unknown).min()
 
 
 def values_under(grid, values, points):
@@ -71,7 +76,8 @@ def expected_cell_costs(grid, settings):
     rows, cols = np.indices(grid.shape).reshape(2, -1)
     centres = np.column_stack(grid.to_world(cols + 0.5, rows + 0.5))
     threshold = 100 if settings.map_is_costmap else settings.occupied_threshold
-    d = distances_to_walls(grid, centres, threshold).reshape(grid.shape)
+    d = distances_to_walls(grid, centres, threshold, not settings.allow_unknown)
+    d = d.reshape(grid.shape)
     value = grid.occupancy
     closeness = np.zeros(grid.shape)
     if settings.inflation_radius > settings.robot_radius and not settings.map_is_costmap:

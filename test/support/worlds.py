@@ -48,9 +48,9 @@ def random_map(rng, largest=70):
 def scribble(rng, occupancy):
     row, col = rng.integers(occupancy.shape)
     patch = occupancy[row : row + rng.integers(1, 14), col : col + rng.integers(1, 14)]
-    patch[:] = rng.choice([100, 100, 100, 0, -1, 99, rng.integers(1, 65)])
+    patch[:] = rng.choice([100, 100, 100, 0, -1, 99, rng.integers(1, 51)])
     if rng.random() < 0.15:
-        patch[:] = rng.integers(0, 64, patch.shape)
+        patch[:] = rng.integers(0, 51, patch.shape)
 
 
 def random_settings(rng, **fixed):

@@ -8,6 +8,7 @@ from geometry_msgs.msg import PoseStamped
 from rclpy.node import Node
 
 from astar_planner.costmap.cost_model import obstacle_threshold, radii_in_cells
+from astar_planner.costmap.layers import Layers
 from astar_planner.errors import NoMapError, TransformError
 from astar_planner.formats.geojson import load_graph
 from astar_planner.model.geometry import Pose
@@ -15,7 +16,7 @@ from astar_planner.model.grid import GridMap
 from astar_planner.model.path import Path
 from astar_planner.node_settings import NodeSettings
 from astar_planner.planning.planner import Planner
-from astar_planner.planning.validity import is_clear_on
+from astar_planner.planning.validity import is_valid
 from astar_planner.replanning.scan_marks import ScanMarks
 from astar_planner.replanning.steady_time import SteadyTime
 from astar_planner.ros.convert.messages import frame_of, to_pose
@@ -140,7 +141,8 @@ class Inputs:
             return True
         if statics._replace(map=applied.map) != applied:
             return True
-        return not is_clear_on(statics.map.grid, self._marks.points, self.settings, path, first)
+        layers = Layers(statics.map.grid, self.settings, None, self._marks.points)
+        return not is_valid(layers, path, first)
 
     def _statics(self) -> Statics:
         return Statics(self._configuration, self._map.latest, self._keepout.latest)

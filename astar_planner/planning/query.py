@@ -1,0 +1,16 @@
+"""What every stage of one plan needs."""
+
+from typing import NamedTuple
+
+from astar_planner.planning.lanes import Lanes
+from astar_planner.planning.world import World
+from astar_planner.search.deadline import Deadline
+from astar_planner.search.grid import Observer
+
+
+class Query(NamedTuple):
+    world: World
+    lanes: Lanes | None
+    goal_tolerance: float
+    deadline: Deadline
+    observer: Observer | None
