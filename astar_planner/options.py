@@ -1,6 +1,7 @@
 """Dataclass fields that carry their help and range, so that flags and parameters follow."""
 
 import numbers
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -14,6 +15,8 @@ class Option:
     unit: str = ""
     limits: tuple[float, float] = (-1e9, 1e9)
     choices: tuple[Any, ...] = ()
+    #: Makes the value from what was given, or raises a ValueError that begins "must be".
+    parse: Callable[[Any], Any] | None = None
 
     @property
     def expects(self) -> str:
@@ -29,7 +32,17 @@ class Option:
         kind = "whole number" if isinstance(self.default, int) else "number"
         return f"a {kind} from {self.limits[0]:g} to {self.limits[1]:g} {self.unit}".rstrip()
 
-    def convert(self, value: Any) -> Any:
+    def checked(self, name: str, given: Any, shown: str = "") -> Any:
+        """The value; ValueError, with the allowed values, if there is none."""
+        try:
+            value = self.parse(given) if self.parse else self._convert(given)
+        except ValueError as error:
+            raise ValueError(f"{name} {error}") from None
+        if value is None:
+            raise ValueError(f"{name} must be {self.expects}, not {shown or repr(given)}")
+        return value
+
+    def _convert(self, value: Any) -> Any:
         """`value` as this option's type, so that 1 works like 1.0; None if it is not allowed."""
         kind = type(self.default)
         if kind is tuple:
@@ -62,8 +75,4 @@ class Checked:
 
     def __post_init__(self) -> None:
         for name, declared in self.options().items():
-            given = getattr(self, name)
-            value = declared.convert(given)
-            if value is None:
-                raise ValueError(f"{name} must be {declared.expects}, not {given!r}")
-            object.__setattr__(self, name, value)
+            object.__setattr__(self, name, declared.checked(name, getattr(self, name)))

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
+from astar_planner.footprint import Points, depths, footprint_text, vertices_of
 from astar_planner.options import Checked, option
 
 
@@ -13,6 +16,19 @@ class Settings(Checked):
         unit="m",
         limits=(0, 100),
     )
+    footprint: str = option(
+        "",
+        "The body as a polygon in the base frame, [[x, y], ...]. It replaces robot_radius.",
+        parse=footprint_text,
+    )
+    footprint_padding: float = option(
+        0.05, "Hard clearance round that polygon, for tracking error.", unit="m", limits=(0, 100)
+    )
+    minimum_turning_radius: float = option(
+        0.0, "0 means that the robot can turn on the spot.", unit="m", limits=(0, 100)
+    )
+    allow_reversing: bool = option(False, "Whether a path may have stretches driven backwards.")
+    reverse_penalty: float = option(2.0, "How many times more those cost.", limits=(1, 1000))
     inflation_radius: float = option(
         0.7,
         "Extra cost reaches this far from obstacles. At or below robot_radius there is none.",
@@ -70,6 +86,28 @@ class Settings(Checked):
     max_table_memory: int = option(
         256, "Memory for the speed-up tables. 0 builds none.", unit="MB", limits=(0, 1_000_000)
     )
+
+    @property
+    def is_shaped(self) -> bool:
+        """Whether the robot's heading matters, so that plans search over poses."""
+        return bool(self.footprint or self.minimum_turning_radius or self.allow_reversing)
+
+    @property
+    def polygon(self) -> Points | None:
+        """The footprint's vertices, N x 2."""
+        return vertices_of(self.footprint) if self.footprint else None
+
+    @property
+    def margin(self) -> float:
+        """The hard clearance of the footprint, or of the base if there is none."""
+        return self.footprint_padding if self.footprint else self.robot_radius
+
+    @property
+    def disc_radius(self) -> float:
+        """Of the largest disc about the base that the padded body covers."""
+        if self.polygon is None:
+            return self.robot_radius
+        return max(round(depths(self.polygon, np.zeros((1, 2))).item() + self.margin, 12), 0.0)
 
     @property
     def is_any_angle(self) -> bool:

@@ -6,13 +6,16 @@ import numpy as np
 
 from astar_planner.costmap.cost_model import ROUNDING
 from astar_planner.costmap.layers import Layers
+from astar_planner.costmap.outline import Outline, outline_of
 from astar_planner.kernels.distance import polyline_clearance
-from astar_planner.model.arrays import Codes, GridPoses
+from astar_planner.kernels.sweep import PolygonChecker, path_clearance
+from astar_planner.model.arrays import Array, Codes, GridPoses
 from astar_planner.model.window import Window
 from astar_planner.settings import Settings
 
 NOT_TOUCHING = 1e-5  # cells; the least clearance, even at radius 0
 MOST_CELLS_AT_ONCE = 150_000
+NO_FIELD = np.zeros((0, 0), np.int32)
 
 
 class Body(Protocol):
@@ -42,12 +45,35 @@ class Disc(NamedTuple):
         return polyline_clearance(codes, kinds, np.ascontiguousarray(poses[:, :2]), limit)
 
 
+class Polygon(NamedTuple):
+    outline: Outline
+    margin: float
+
+    @property
+    def reach(self) -> float:
+        return self.outline.reach
+
+    def checker(self, codes: Codes, kinds: int, distances: Array = NO_FIELD) -> PolygonChecker:
+        """A distance field, to those kinds or to more, makes it much faster."""
+        vertices, discs, box, reach, *_ = self.outline
+        return PolygonChecker(codes, distances, kinds, vertices, discs, box, reach)
+
+    def clearance(self, codes: Codes, kinds: int, poses: GridPoses, limit: float) -> float:
+        return path_clearance(self.checker(codes, kinds), np.ascontiguousarray(poses), limit, 0.0)
+
+
 def disc_of(settings: Settings, resolution: float) -> Disc:
-    return Disc(max(settings.robot_radius / resolution - 2 * ROUNDING, NOT_TOUCHING))
+    return Disc(max(settings.disc_radius / resolution - 2 * ROUNDING, NOT_TOUCHING))
+
+
+def polygon_of(settings: Settings, resolution: float) -> Polygon:
+    """For a round robot too."""
+    margin = max(settings.margin / resolution - 2 * ROUNDING, NOT_TOUCHING)
+    return Polygon(outline_of(settings, resolution), margin)
 
 
 def body_of(settings: Settings, resolution: float) -> Body:
-    return disc_of(settings, resolution)
+    return (polygon_of if settings.footprint else disc_of)(settings, resolution)
 
 
 def clearance(layers: Layers, body: Body, kinds: int, poses: GridPoses, limit: float) -> float:

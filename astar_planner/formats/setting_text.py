@@ -18,6 +18,4 @@ def read_setting(name: str, option: Option, text: str) -> Any:
     elif not isinstance(option.default, str):
         with suppress(ValueError):
             value = float(text)
-    if (checked := option.convert(value)) is None:
-        raise ValueError(f"{name} must be {option.expects}, not {reprlib.repr(text)}")
-    return checked
+    return option.checked(name, value, reprlib.repr(text))

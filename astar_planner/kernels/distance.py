@@ -39,7 +39,7 @@ def segment_clearance(
                 if is_obstacle(codes[row, col], kinds):
                     centre = col - 0.5, row - 0.5
                     if _point_to_square(middle, centre) - half_length < limit:
-                        limit = min(limit, _segment_to_square(a, b, centre))
+                        limit = min(limit, segment_to_square(a, b, centre))
     return limit
 
 
@@ -47,7 +47,7 @@ def segment_clearance(
 def polyline_clearance(codes: Codes, kinds: int, points: GridPoints, limit: float) -> float:
     for first in range(0, max(len(points) - 1, 1), RUN):
         run = points[first : first + RUN + 1]
-        if _is_box_empty(codes, kinds, run, limit):
+        if _is_run_in_the_open(codes, kinds, run, limit):
             continue
         for index in range(min(len(run) - 1, 1), len(run)):
             a, b = point_at(run, max(index - 1, 0)), point_at(run, index)
@@ -59,7 +59,7 @@ def polyline_clearance(codes: Codes, kinds: int, points: GridPoints, limit: floa
 
 
 @inline
-def _is_box_empty(codes: Codes, kinds: int, points: GridPoints, margin: float) -> bool:
+def _is_run_in_the_open(codes: Codes, kinds: int, points: GridPoints, margin: float) -> bool:
     """Whether the box round the points, and `margin` more, is both small and free of obstacles."""
     left, top = right, bottom = point_at(points, 0)
     for index in range(len(points)):
@@ -67,9 +67,14 @@ def _is_box_empty(codes: Codes, kinds: int, points: GridPoints, margin: float) -
         left, right, top, bottom = min(left, x), max(right, x), min(top, y), max(bottom, y)
     if min(right - left, bottom - top) > 4 * RUN + margin:
         return False
+    return is_box_empty(codes, kinds, (left, top), (right, bottom), margin)
+
+
+@inline
+def is_box_empty(codes: Codes, kinds: int, low: Point, high: Point, margin: float) -> bool:
     greatest = np.uint8(0)
-    for row in range(max(int(top - margin), 0), min(int(bottom + margin) + 2, len(codes))):
-        cells = codes[row, max(int(left - margin), 0) : max(int(right + margin) + 2, 0)]
+    for row in range(max(int(low[1] - margin), 0), min(int(high[1] + margin) + 2, len(codes))):
+        cells = codes[row, max(int(low[0] - margin), 0) : max(int(high[0] + margin) + 2, 0)]
         for col in range(len(cells)):
             greatest = max(greatest, np.uint8(cells[col] & kinds))
     return not is_obstacle(greatest, kinds)
@@ -82,7 +87,7 @@ def _point_to_square(point: Point, centre: Point) -> float:
 
 
 @inline
-def _segment_to_square(a: Point, b: Point, centre: Point) -> float:
+def segment_to_square(a: Point, b: Point, centre: Point) -> float:
     dx, dy = b[0] - a[0], b[1] - a[1]
     x, y = centre[0] - a[0], centre[1] - a[1]
     # They overlap unless an axis, or the segment's normal, separates them.
@@ -92,9 +97,18 @@ def _segment_to_square(a: Point, b: Point, centre: Point) -> float:
         return 0.0
     # Otherwise the nearest pair includes an end of the segment or a corner of the square.
     least = min(_point_to_square(a, centre), _point_to_square(b, centre))
-    length_squared = max(dx * dx + dy * dy, 1e-300)
-    for corner in range(4):
-        corner_x, corner_y = x - 0.5 + (corner & 1), y - 0.5 + (corner >> 1)
-        share = min(max((corner_x * dx + corner_y * dy) / length_squared, 0.0), 1.0)
-        least = min(least, distance((share * dx, share * dy), (corner_x, corner_y)))
+    for number in range(4):
+        least = min(least, point_to_segment(corner_of(centre, number), a, b))
     return max(least, TOUCHING)
+
+
+@inline
+def corner_of(centre: Point, number: int) -> Point:
+    return centre[0] - 0.5 + (number & 1), centre[1] - 0.5 + (number >> 1)
+
+
+@inline
+def point_to_segment(point: Point, a: Point, b: Point) -> float:
+    dx, dy, x, y = b[0] - a[0], b[1] - a[1], point[0] - a[0], point[1] - a[1]
+    share = min(max((x * dx + y * dy) / max(dx * dx + dy * dy, 1e-300), 0.0), 1.0)
+    return distance((share * dx, share * dy), (x, y))

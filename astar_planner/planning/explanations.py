@@ -15,7 +15,9 @@ from astar_planner.model.grid import Cell, GridMap
 from astar_planner.planning.endpoints import cell_of, centre
 from astar_planner.planning.world import World
 from astar_planner.search.deadline import Deadline
+from astar_planner.settings import Settings
 
+NO_SHAPE: dict[str, Any] = {"footprint": "", "minimum_turning_radius": 0, "allow_reversing": False}
 INSIDE = {
     cells.WALL: "in an occupied cell",
     cells.KEEPOUT: "in a keepout zone",
@@ -33,6 +35,12 @@ BESIDE = {
 
 def describe(name: str, point: Point) -> str:
     return f"the {name} ({point[0]:.2f}, {point[1]:.2f})"
+
+
+def margin_name(settings: Settings) -> str:
+    if settings.footprint:
+        return f"the footprint with footprint_padding {settings.footprint_padding:g}"
+    return f"robot_radius {settings.robot_radius:g}"
 
 
 def in_leg(error: PlanningError, leg: int, legs: int) -> PlanningError:
@@ -68,7 +76,7 @@ def why_blocked(world: World, point: Point) -> str:
         for kind, words in BESIDE.items()
         if disc.clearance(costmap.codes, kind, line, disc.margin) < disc.margin
     ]
-    return f"closer than robot_radius {world.settings.robot_radius:g} to {' and '.join(near)}"
+    return f"closer than {margin_name(world.settings)} to {' and '.join(near)}"
 
 
 def why_stuck(world: World, cell: Cell) -> str:
@@ -89,12 +97,13 @@ def no_path(world: World, start: Cell, goal: Cell, deadline: Deadline) -> NoPath
 def _what_separates(world: World, start: Cell, goal: Cell, deadline: Deadline) -> str:
     """Finds the first rule whose lifting would connect two unblocked cells."""
     grid, settings = world.grid, world.settings
+    round_robot = replace(settings, **NO_SHAPE, robot_radius=settings.disc_radius)
 
     def connected(*, inscribed: bool = True, **lifted: Any) -> bool:
         """On the map alone. What that takes is kept for as long as the map stays."""
         key = inscribed, *lifted.items()
         if key not in world.relaxed_regions:
-            relaxed = replace(settings, inflation_radius=0, **lifted)
+            relaxed = replace(round_robot, inflation_radius=0, **lifted)
             codes = Layers(grid, relaxed).codes()
             if not inscribed:
                 codes[codes == cells.INSCRIBED] = 0
@@ -111,7 +120,7 @@ def _what_separates(world: World, start: Cell, goal: Cell, deadline: Deadline) -
         return "walls separate the goal from the start: choose another goal"
     if connected(allow_unknown=True):
         return "the goal is reachable only through unknown space (allow_unknown), or close by it"
-    narrow = f"every way is too narrow for robot_radius {settings.robot_radius:g}"
+    narrow = f"every way is too narrow for {margin_name(settings)}"
     if settings.map_is_costmap and not connected(robot_radius=0, allow_unknown=True):
         narrow = "every way is too narrow for the costmap's own margin (its cells of 99)"
     if connected(inscribed=False, robot_radius=0):
