@@ -119,12 +119,16 @@ class Planner:
     # Speed-up tables
 
     @property
+    def has_tables(self) -> bool:
+        """Whether searches are using the tables."""
+        landmarks = self._world.landmarks
+        is_built = landmarks is not None and landmarks.table is not None
+        return is_built and self.settings.heuristic == "auto"
+
+    @property
     def is_prepared(self) -> bool:
-        """Whether the tables are in use, or the settings allow none."""
-        world = self._world
-        landmarks = world.landmarks
-        has_table = landmarks is not None and landmarks.table is not None
-        return has_table or not landmark_count(world.costmap, world.settings)
+        """Whether `prepare` has nothing to do."""
+        return self.has_tables or not landmark_count(self._world.costmap, self.settings)
 
     def prepare(self, cancelled: Cancelled | None = None) -> None:
         """Build the speed-up tables. Other threads can plan and update the map meanwhile.
