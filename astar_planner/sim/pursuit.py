@@ -8,11 +8,13 @@ from numpy.typing import ArrayLike
 
 from astar_planner.limits import MAX_COORDINATE
 from astar_planner.model.geometry import Pose, wrap_angle
+from astar_planner.model.progress import progress, project
 from astar_planner.options import Checked, option
 from astar_planner.sim.kinematics import STOP, Velocity, clamp
-from astar_planner.sim.progress import Progress
 
 MIN_LOOKAHEAD = 0.15
+CORNER_CUT = 0.015  # how far the straight way to the carrot may leave the path
+SHARES = np.linspace(0, 1, 41)  # of the lookahead, where the carrot may lie
 # The robot turns on the spot when the carrot is this far to one side, in radians or in metres.
 MAX_BEARING = 0.7
 MAX_SIDE_OFFSET = 0.09
@@ -56,7 +58,9 @@ class PurePursuit:
         if not (np.abs(path) <= MAX_COORDINATE).all():
             raise ValueError(f"a path's poses must be finite and within {MAX_COORDINATE:g}")
         self.arrived = False
-        self._progress = Progress(path[:, 0] + 1j * path[:, 1])
+        self._path, self._points = path[:, :2], path[:, 0] + 1j * path[:, 1]
+        self._distances = np.append(0.0, np.abs(np.diff(self._points)).cumsum())
+        self._stretch, self._along = self._points, self._distances  # from the robot to the carrot
         self._goal, self._goal_yaw = complex(*path[-1, :2]), float(path[-1, 2])
         self._on_path = self._at_goal = False
 
@@ -69,25 +73,38 @@ class PurePursuit:
 
         # Twice the tolerance once there, so that a wobble does not restart the approach.
         tolerance = settings.xy_goal_tolerance * (2 if self._at_goal else 1)
-        self._at_goal = self._progress.goal_in_sight and abs(self._goal - position) <= tolerance
+        goal_in_sight = self._along[-1] == self._distances[-1]
+        self._at_goal = goal_in_sight and abs(self._goal - position) <= tolerance
         if not self._at_goal:
-            return _pursue((self._progress.carrot - position) * cmath.rect(1, -yaw), settings)
+            return _pursue((self._stretch.item(-1) - position) * cmath.rect(1, -yaw), settings)
 
         turn = wrap_angle(self._goal_yaw - yaw)
         self.arrived = abs(turn) <= settings.yaw_goal_tolerance
         return STOP if self.arrived else Velocity(0.0, _turn_rate(turn, settings))
 
     def _keep_up(self, position: complex, settings: PursuitSettings) -> None:
-        lookahead = max(settings.max_speed * settings.lookahead_time, MIN_LOOKAHEAD)
-        if self._on_path and self._progress.advance(position, lookahead) <= settings.max_deviation:
-            return
-        deviation = self._progress.locate(position, lookahead)
-        self._on_path = deviation <= settings.max_deviation
+        """Moves on no further than the carrot, unless the robot has left that stretch."""
+        robot, along = (position.real, position.imag), self._along
+        place = progress(np.c_[self._stretch.real, self._stretch.imag], robot, stray=0)
+        if not self._on_path or place.gap > settings.max_deviation:
+            place, along = progress(self._path, robot, stray=0), self._distances
+        self._on_path = place.gap <= settings.max_deviation
         if not self._on_path:
             raise OffPathError(
-                f"the robot is {deviation:.2f} m from the path, more than max_deviation: "
+                f"the robot is {place.gap:.2f} m from the path, more than max_deviation: "
                 "plan again from where it is"
             )
+        step = along[place.pose : place.pose + 2]
+        lookahead = max(settings.max_speed * settings.lookahead_time, MIN_LOOKAHEAD)
+        self._look_ahead(step[0] + place.share * (step[-1] - step[0]), lookahead)
+
+    def _look_ahead(self, travelled: float, lookahead: float) -> None:
+        """Put the carrot as far on as it can be without drawing the robot across a corner."""
+        along = np.minimum(travelled + lookahead * SHARES, self._distances[-1])
+        samples = np.interp(along, self._distances, self._points)
+        _, gaps = project(samples, samples[0], samples[:, None])  # [carrot, sample]
+        count = np.tril(gaps > CORNER_CUT).any(axis=1).argmax() or len(SHARES)
+        self._stretch, self._along = samples[:count], along[:count]
 
 
 def _pursue(carrot: complex, settings: PursuitSettings) -> Velocity:

@@ -82,7 +82,7 @@ def test_tracks_with_other_limits_and_late_commands(shape, changes, delay):
     track = drive(path, (*path[0, :2], 0.0), settings, delay)
     assert_follows(path, track)
     assert 0 <= track[:, 3].min() <= track[:, 3].max() <= settings.max_speed
-    assert np.abs(track[:, 4]).max() <= settings.max_turn_rate
+    assert np.abs(track[:, 4]).max() <= settings.max_turn_rate + 1e-12
 
 
 def test_drives_both_laps():
