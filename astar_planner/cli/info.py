@@ -10,9 +10,7 @@ import numpy as np
 from astar_planner.cli.inputs import load_planner
 from astar_planner.cli.outputs import write
 from astar_planner.costmap.cost_model import obstacle_threshold
-from astar_planner.model.arrays import (
-    Array,
-)
+from astar_planner.model.arrays import Array
 from astar_planner.model.grid import UNKNOWN, GridMap
 from astar_planner.planning.planner import Planner
 

@@ -3,7 +3,6 @@
 import logging
 import math
 import os
-import re
 import reprlib
 from collections.abc import Callable
 from pathlib import Path, PureWindowsPath
@@ -12,14 +11,13 @@ from typing import Any, TypeVar
 import yaml
 
 from astar_planner.errors import MapError
+from astar_planner.formats.files import yaml_documents
 from astar_planner.formats.map_image import read_image
 from astar_planner.formats.map_shades import MODES, Shading, to_occupancy
+from astar_planner.formats.setting_text import TRUTH
 from astar_planner.model.geometry import Pose
 from astar_planner.model.grid import GridMap
 
-MAX_FILE_BYTES = 1_000_000
-ODD_SPACE = re.compile("\t|\N{NO-BREAK SPACE}".encode())  # typed or pasted; PyYAML takes neither
-TRUE_WORDS, FALSE_WORDS = ("true", "yes", "y", "on"), ("false", "no", "n", "off")
 EXPECTED = {
     "image": "a file name, such as 'image: office.pgm'",
     "resolution": "metres per cell, with a decimal point, such as 'resolution: 0.05'",
@@ -57,19 +55,7 @@ def image_places(path: Path) -> tuple[Path, Path]:
 
 
 def _read_keys(path: Path) -> dict[str, yaml.Node]:
-    """The top-level values, untyped: YAML 1.1 would make `5e-2` text and hide a repeated key."""
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise MapError(f"over {MAX_FILE_BYTES:,} bytes, so not a map YAML: check the path")
-    content = ODD_SPACE.sub(b" ", path.read_bytes())
-    try:
-        root = next(yaml.compose_all(content, yaml.BaseLoader), None)
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise MapError(
-            f"not valid YAML near line {line} ({error.problem}): write one 'key: value' a line"
-        ) from None
-    except (yaml.YAMLError, RecursionError):
-        raise MapError("not YAML text: save it as UTF-8, with one 'key: value' a line") from None
+    root = next(yaml_documents(path, "map YAML"), None)
     if not isinstance(root, yaml.MappingNode):
         raise MapError(f"not a map YAML: it needs 'key: value' lines for {', '.join(EXPECTED)}")
     keys: dict[str, yaml.Node] = {}
@@ -119,7 +105,7 @@ def _pose(node: yaml.Node) -> Pose:
 
 def _flag(node: yaml.Node) -> bool:
     word = _text(node).lower()
-    return word in TRUE_WORDS or (word not in FALSE_WORDS and int(word) != 0)
+    return TRUTH[word] if word in TRUTH else int(word) != 0
 
 
 def _mode(node: yaml.Node) -> str:

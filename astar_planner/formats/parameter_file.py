@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from astar_planner.formats.map_yaml import MAX_FILE_BYTES
+from astar_planner.formats.files import reading, yaml_documents
 from astar_planner.formats.setting_text import read_setting
 from astar_planner.node_settings import NodeSettings
 from astar_planner.settings import Settings
@@ -32,28 +32,13 @@ class Section(NamedTuple):
 
 def load_parameters(path: str | os.PathLike[str]) -> dict[str, Any]:
     """The settings, and `route_graph`, that the file gives. ValueError names the file and line."""
-    file = Path(os.path.expanduser(path))
-    try:
+    with reading(path) as file:
         return _values(_our_sections(file), file)
-    except OSError as error:
-        fault = f"cannot be read ({error.strerror}): check the path"
-    except ValueError as error:
-        fault = str(error)
-    raise ValueError(" ".join(f"{file}: {fault}".splitlines()))
 
 
 def _our_sections(file: Path) -> list[Section]:
-    if file.stat().st_size > MAX_FILE_BYTES:
-        raise ValueError(f"over {MAX_FILE_BYTES:,} bytes, so not a parameter file: check the path")
-    try:
-        # Untyped, since YAML 1.1 would make `5e-2` text, where ROS reads a number.
-        documents = yaml.compose_all(file.read_bytes(), yaml.BaseLoader)
-        sections = [section for root in documents for section in _sections_under(root, ())]
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise ValueError(f"not valid YAML near line {line} ({error.problem})") from None
-    except (yaml.YAMLError, RecursionError):
-        raise ValueError("not YAML text: save it as UTF-8") from None
+    documents = yaml_documents(file, "parameter file")
+    sections = [section for root in documents for section in _sections_under(root, ())]
     if not (ours := [each for each in sections if each.names[-1] in (NODE_NAME, *WILDCARDS)]):
         raise ValueError(
             f"no parameters for the planner: put them under '{NODE_NAME}: {PARAMETERS}:'"

@@ -8,9 +8,7 @@ from matplotlib.colors import to_rgb
 from matplotlib.transforms import Affine2D
 
 from astar_planner.costmap.cost_model import COSTMAP_INSCRIBED, obstacle_threshold
-from astar_planner.model.arrays import (
-    Array,
-)
+from astar_planner.model.arrays import Array
 from astar_planner.model.grid import FREE, OCCUPIED, UNKNOWN, GridMap
 from astar_planner.planning.planner import Planner
 from astar_planner.plots.picture import INK, Picture

@@ -4,9 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from astar_planner.model.arrays import (
-    Array,
-)
+from astar_planner.model.arrays import Array
 from astar_planner.plots.picture import Picture
 from astar_planner.search.route_graph import RouteGraph
 

@@ -14,9 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from astar_planner.model.arrays import (
-    Array,
-)
+from astar_planner.model.arrays import Array
 
 DPI = 130
 WIDEST, TALLEST = 10.0, 8.5  # inches, of the axes

@@ -6,28 +6,23 @@ from typing import Any
 import numpy as np
 
 from astar_planner.errors import PlanningError
-from astar_planner.model.arrays import (
-    Array,
-)
+from astar_planner.model.arrays import Array
 from astar_planner.model.grid import GridMap
 from astar_planner.model.path import Path
 from astar_planner.planning.planner import Planner
 from astar_planner.plots.cells import draw_cells, known_corners
-from astar_planner.plots.lanes import (
-    draw_lanes,
-    label_nodes,
-    node_points,
-    reachable_nodes,
-)
+from astar_planner.plots.lanes import draw_lanes, label_nodes, node_points, reachable_nodes
 from astar_planner.plots.picture import Picture, styled
 from astar_planner.plots.search import (
+    CLOSED,
+    OPEN,
     SEARCH_TINTS,
     annotate_search,
     has_room_for_costs,
-    search_marks,
 )
 from astar_planner.search.grid import Exploration
 from astar_planner.search.route_graph import Route, RouteGraph
+from astar_planner.search.sets import sets_image
 
 PATH, START, GOAL, REACHABLE = "#1663d6", "#14934a", "#d92638", "#7fd68f"
 REGION_COLOURS = (REACHABLE, "#7db4f0", "#c39bea", "#62d3d6", "#e6df4e")
@@ -51,9 +46,8 @@ def draw_plan(
     grid, places = planner.grid, np.array([stop[:2] for stop in stops], float)
     if isinstance(outcome, Path):
         picture = _picture_of(grid, np.vstack([places, outcome.poses[:, :2]]))
-        draw_cells(
-            picture, planner, search_marks(grid, searches) if searches else None, SEARCH_TINTS
-        )
+        marks = sets_image(grid.shape, searches, CLOSED, OPEN) if searches else None
+        draw_cells(picture, planner, marks, SEARCH_TINTS)
         title = f"{name}: a path of {outcome.length:.2f} m"
     else:
         picture = _picture_of(grid, places)

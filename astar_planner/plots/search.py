@@ -5,9 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from astar_planner.model.arrays import (
-    Array,
-)
 from astar_planner.model.grid import GridMap
 from astar_planner.plots.picture import DPI, FAINT_INK, INK, Picture
 from astar_planner.search.grid import Exploration
@@ -16,14 +13,6 @@ SEARCH_TINTS = (("#93bdee", "closed"), ("#7fd68f", "open"))
 CLOSED, OPEN = 1, 2
 LEGIBLE_CELL_PIXELS = 64
 ARROW_IN_LEGEND: dict[str, Any] = {"marker": r"$\leftarrow$", "ms": 11, "mew": 0, "ls": ""}
-
-
-def search_marks(grid: GridMap, searches: Sequence[Exploration]) -> Array:
-    """[row, col]: 0, CLOSED or OPEN. Where searches overlap, the last one shows."""
-    marks = np.zeros(grid.shape, np.uint8)
-    for search in searches:
-        marks[tuple(search.cells.T)] = np.where(search.is_open, OPEN, CLOSED)
-    return marks
 
 
 def has_room_for_costs(picture: Picture, grid: GridMap) -> bool:
