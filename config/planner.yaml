@@ -4,6 +4,16 @@
   ros__parameters:
     # Hard clearance: the body plus the controller's tracking error. 0 gives plain grid A*. In m.
     robot_radius: 0.22
+    # The body as a polygon in the base frame, [[x, y], ...]. It replaces robot_radius.
+    footprint: ""
+    # Hard clearance round that polygon, for tracking error. In m.
+    footprint_padding: 0.05
+    # 0 means that the robot can turn on the spot. In m.
+    minimum_turning_radius: 0.0
+    # Whether a path may have stretches driven backwards.
+    allow_reversing: false
+    # How many times more those cost.
+    reverse_penalty: 2.0
     # Extra cost reaches this far from obstacles. At or below robot_radius there is none. In m.
     inflation_radius: 0.7
     # How fast that cost decays with distance. In 1/m.
