@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from astar_planner.costmap.outline import field_reach
 from astar_planner.kernels import cells
 from astar_planner.kernels.inflation import FLAG_BITS, CostModel
 from astar_planner.kernels.layers import Legend
@@ -18,6 +19,10 @@ COSTMAP_INSCRIBED = 99
 ROUNDING = 1e-9  # cells; a centre exactly on a radius counts as on it, whatever floats say
 COST_SETTINGS = (
     "robot_radius",
+    "footprint",
+    "footprint_padding",
+    "minimum_turning_radius",
+    "allow_reversing",
     "inflation_radius",
     "cost_scaling_factor",
     "cost_travel_multiplier",
@@ -41,12 +46,15 @@ def legend_of(settings: Settings) -> Legend:
 
 def radii_in_cells(settings: Settings, resolution: float) -> tuple[float, float]:
     """How far the margin and the graded cost reach. ValueError if that is past the limit."""
-    is_graded = settings.inflation_radius > settings.robot_radius and not settings.map_is_costmap
-    radii = settings.robot_radius / resolution, is_graded * settings.inflation_radius / resolution
-    if max(radii) > MAX_INFLATION_CELLS:
-        name = "inflation_radius" if is_graded else "robot_radius"
+    is_graded = settings.inflation_radius > settings.disc_radius and not settings.map_is_costmap
+    radii = settings.disc_radius / resolution, is_graded * settings.inflation_radius / resolution
+    spans = {"robot_radius": radii[0], "inflation_radius": radii[1]}
+    if settings.is_shaped:
+        spans["the robot's body"] = field_reach(settings, resolution)
+    name = max(spans, key=spans.__getitem__)
+    if spans[name] > MAX_INFLATION_CELLS:
         raise ValueError(
-            f"{name} spans {max(radii):.0f} cells of {resolution:g} m, past the limit of "
+            f"{name} spans {spans[name]:.0f} cells of {resolution:g} m, past the limit of "
             f"{MAX_INFLATION_CELLS}: lower it or use a coarser map"
         )
     return radii
@@ -55,7 +63,8 @@ def radii_in_cells(settings: Settings, resolution: float) -> tuple[float, float]
 def cost_model(settings: Settings, resolution: float) -> CostModel:
     radius, graded_to = radii_in_cells(settings, resolution)
     tight_to = radius + math.sqrt(0.5) + 1e-3
-    farthest = max(tight_to, graded_to) + ROUNDING
+    measured_to = field_reach(settings, resolution) if settings.is_shaped else 0.0
+    farthest = max(tight_to, graded_to, measured_to) + ROUNDING
 
     distance = np.sqrt(np.arange(int(4 * farthest**2) + 2)) / 2
     beyond_radius = np.maximum(distance - radius, 0) * resolution
@@ -67,7 +76,7 @@ def cost_model(settings: Settings, resolution: float) -> CostModel:
     code = np.arange(256)
     is_obstacle = code > cells.OBSTACLE
     by_code = _pack(code * (code <= OCCUPIED) / 100, cells.FORBIDDEN * is_obstacle, settings)
-    return CostModel(by_code, by_distance, int(farthest + 0.5), keeps_distances=False)
+    return CostModel(by_code, by_distance, int(farthest + 0.5), keeps_distances=settings.is_shaped)
 
 
 def _pack(closeness: Array, flags: Array, settings: Settings) -> Array:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from astar_planner.costmap.collision import body_of
 from astar_planner.errors import (
     GoalBlockedError,
     GoalOutsideMapError,
@@ -14,14 +13,14 @@ from astar_planner.errors import (
     StartOutsideMapError,
 )
 from astar_planner.kernels.spacing import to_poses
-from astar_planner.model.arrays import GridPoints, Poses
+from astar_planner.model.arrays import GridPoints
 from astar_planner.model.geometry import Point, Stop
 from astar_planner.model.path import Path
-from astar_planner.planning import endpoints, explanations, smoothing
+from astar_planner.planning import endpoints, explanations, pose_pipeline, smoothing
 from astar_planner.planning.endpoints import ANY_REGION, Endpoint, cell_of
 from astar_planner.planning.leg import Leg, search_leg, smooth_leg, spaced
 from astar_planner.planning.query import Query
-from astar_planner.planning.start_escape import rooms_along
+from astar_planner.planning.stops import escape_clearances, on_map, stop_names
 from astar_planner.planning.zone_escape import escape_from
 
 SAME_POINT = 0.001  # metres; no robot could tell two points this close apart
@@ -30,7 +29,9 @@ SAME_POINT = 0.001  # metres; no robot could tell two points this close apart
 def plan(query: Query, start: Stop, stops: Sequence[Stop]) -> Path:
     """The last of the `stops` is the goal."""
     stops = merge_repeats(start, stops)
-    names = ["via point"] * (len(stops) - 1) + ["goal"]
+    if query.world.settings.is_shaped:
+        return pose_pipeline.plan(query, start, stops)
+    names = stop_names(stops)
     legs: list[Leg] = []
     offsets: list[float] = []
     try:
@@ -62,10 +63,10 @@ def merge_repeats(start: Stop, stops: Sequence[Stop]) -> list[Stop]:
 
 def escape_start(query: Query, start: Stop, stop: Stop, name: str) -> tuple[GridPoints, Endpoint]:
     """The points of the escape, only the start if it is clear, and where that ends."""
-    world, point = query.world, _on_map(query, "start", start, StartOutsideMapError)
+    world, point = query.world, on_map(query, "start", start, StartOutsideMapError)
     if end := endpoints.in_own_cell(world.costmap, point):
         return np.array([point]), end
-    goal = _fit(query, _on_map(query, name, stop, GoalOutsideMapError), ANY_REGION)
+    goal = _fit(query, on_map(query, name, stop, GoalOutsideMapError), ANY_REGION)
     escape = escape_from(world, point, goal.region if goal else ANY_REGION, query.deadline)
     if escape is None:
         advice = explanations.why_stuck(world, cell_of(point))
@@ -76,7 +77,7 @@ def escape_start(query: Query, start: Stop, stop: Stop, name: str) -> tuple[Grid
 
 def fit_stop(query: Query, here: Endpoint, stop: Stop, name: str) -> tuple[Endpoint, float]:
     """Where the robot can get to at or near a stop, and how many metres from it that is."""
-    world, point = query.world, _on_map(query, name, stop, GoalOutsideMapError)
+    world, point = query.world, on_map(query, name, stop, GoalOutsideMapError)
     if there := _fit(query, point, here.region):
         return there, math.dist(there.point, point) * world.grid.resolution
     if elsewhere := _fit(query, point, ANY_REGION):
@@ -109,27 +110,9 @@ def assemble(
     lane_costs = None
     if query.lanes:
         lane_costs = np.concatenate([np.full(ends[0], np.nan), *(leg.lane_costs for leg in legs)])
-    rooms = _escape_clearances(query, poses[: len(escape)]) if ends[0] else ()
+    rooms = escape_clearances(query, poses[: len(escape)]) if ends[0] else ()
     via_indices, via_offsets = tuple(ends[1:]), tuple(offsets[:-1])
     return Path(poses, length, offsets[-1], via_indices, via_offsets, ends[0], rooms, lane_costs)
-
-
-def _escape_clearances(query: Query, poses: Poses) -> tuple[tuple[float, ...], ...]:
-    world, resolution = query.world, query.world.grid.resolution
-    body, in_cells, rooms = body_of(world.settings, resolution), world.grid.grid_poses(poses), []
-    for index in range(len(poses) - 1):
-        query.deadline.check()
-        step = rooms_along(world.costmap, body, in_cells[index : index + 2])
-        rooms.append(tuple(room * resolution for room in step))
-    return tuple(rooms)
-
-
-def _on_map(query: Query, name: str, stop: Stop, error: type[PlanningError]) -> Point:
-    grid = query.world.grid
-    point = grid.to_grid(stop[0], stop[1])
-    if not grid.contains(cell_of(point)):
-        raise error(explanations.outside_map(name, (stop[0], stop[1]), grid))
-    return point
 
 
 def _fit(query: Query, point: Point, region: int) -> Endpoint | None:

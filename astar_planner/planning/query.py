@@ -14,3 +14,8 @@ class Query(NamedTuple):
     goal_tolerance: float
     deadline: Deadline
     observer: Observer | None
+
+    @property
+    def spacing(self) -> float:
+        """`path_spacing`, in cells."""
+        return self.world.settings.path_spacing / self.world.grid.resolution

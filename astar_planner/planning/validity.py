@@ -8,9 +8,11 @@ import numpy as np
 from astar_planner.costmap.collision import NOT_TOUCHING, Body, Disc, body_of, clearance
 from astar_planner.costmap.layers import Layers
 from astar_planner.kernels import cells
+from astar_planner.kernels.driving import path_cost
 from astar_planner.kernels.line_of_sight import polyline_cost
 from astar_planner.model.arrays import Array, GridPoses
 from astar_planner.model.path import Path
+from astar_planner.planning.pose_legs import pose_search
 from astar_planner.planning.start_escape import ESCAPE_KINDS
 from astar_planner.planning.world import World
 
@@ -42,14 +44,21 @@ def remaining_cost(world: World, path: Path, first: int) -> float:
     first = min(first, len(path.poses) - 1)
     if not is_valid(world.layers, path, first):
         return math.inf
-    grid, pricing = world.grid, world.costmap.checker._replace(radius=0.0, forbidden=0)
-    points = grid.grid_points(path.poses[first:]).clip(0, np.subtract(grid.shape[::-1], ROUNDING))
+    grid, poses = world.grid, world.grid.grid_poses(path.poses[first:])
+    poses[:, :2] = poses[:, :2].clip(0, np.subtract(grid.shape[::-1], ROUNDING))
     if path.lane_costs is None:
-        return polyline_cost(pricing, points) * grid.resolution
+        return _cost_off_lanes(world, poses) * grid.resolution
     lane_costs = path.lane_costs[first:]
     off_lanes = np.flatnonzero(np.diff(np.isnan(lane_costs), prepend=False, append=False))
-    cost = sum(polyline_cost(pricing, points[a : b + 1]) for a, b in off_lanes.reshape(-1, 2))
+    cost = sum(_cost_off_lanes(world, poses[a : b + 1]) for a, b in off_lanes.reshape(-1, 2))
     return world.settings.off_lane_weight * cost * grid.resolution + float(np.nansum(lane_costs))
+
+
+def _cost_off_lanes(world: World, poses: GridPoses) -> float:
+    if world.settings.is_shaped:
+        return path_cost(pose_search(world).driver, poses)
+    pricing = world.costmap.checker._replace(radius=0.0, forbidden=0)
+    return polyline_cost(pricing, np.ascontiguousarray(poses[:, :2]))
 
 
 def _escape_holds(layers: Layers, body: Body, poses: GridPoses, rooms: Array) -> bool:

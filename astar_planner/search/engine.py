@@ -7,7 +7,7 @@ import numpy as np
 
 from astar_planner.kernels import astar
 from astar_planner.kernels.compiler import specialised
-from astar_planner.kernels.open_list import enlarged, new_open_list, waiting_entries
+from astar_planner.kernels.open_list import enlarged, new_open_list, size, waiting_entries
 from astar_planner.model.arrays import (
     Array,
     Nodes,
@@ -39,9 +39,14 @@ class SearchEngine:
 
         `starts` must be a contiguous array of int64.
         """
-        if self._search_id == LAST_SEARCH_ID:
-            self.nodes["search_id"] = self._search_id = 0
-        self._search_id += 1
+        return self.advance(space, starts, goal, deadline, effort) == astar.FOUND
+
+    def advance(self, space: Any, starts: Nodes, goal: int, deadline: Deadline, effort: int) -> int:
+        """As `run`, but returns the status. With GO_ON for `starts`, a paused search goes on."""
+        if starts is not GO_ON:
+            if self._search_id == LAST_SEARCH_ID:
+                self.nodes["search_id"] = self._search_id = 0
+            self._search_id += 1
         while len(self._work.open_list.entries) <= len(starts):
             self._enlarge()
         if type(space) not in _ADVANCE:
@@ -55,8 +60,20 @@ class SearchEngine:
             if status == astar.OUT_OF_ROOM:
                 self._enlarge()
             elif status != astar.PAUSED:
-                return status == astar.FOUND
-        return False
+                return status
+        return astar.PAUSED
+
+    def lend(self, entries: int) -> tuple[astar.Workspace, int]:
+        """The workspace and search id, for a kernel to go on with, with room for more `entries`."""
+        while len(self._work.open_list.entries) < size(self._work.open_list) + entries:
+            self._enlarge()
+        return self._work, self._search_id
+
+    def resize(self, node_count: int) -> None:
+        """For a space that makes its nodes as it goes."""
+        nodes, kept = np.zeros(node_count, self.nodes.dtype), self.nodes[:node_count]
+        nodes[: len(kept)] = kept
+        self.move_into(nodes)
 
     def move_into(self, memory: Array) -> None:
         """Keep the node records in these zeroed bytes from now on."""

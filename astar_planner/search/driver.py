@@ -1,0 +1,70 @@
+"""From the settings that describe a robot to the motions, costs and bins of its search."""
+
+import math
+
+import numpy as np
+
+from astar_planner.costmap.collision import polygon_of
+from astar_planner.costmap.costmap import Costmap
+from astar_planner.costmap.outline import COMFORT
+from astar_planner.kernels import cells
+from astar_planner.kernels.curves import CURVE, FORWARD, MOST_CURVES, REVERSE, Steering
+from astar_planner.kernels.driving import Driver
+from astar_planner.kernels.pose_space import Lattice
+from astar_planner.model.geometry import Point
+from astar_planner.settings import Settings
+
+LEAST_SIZE = 6.0  # cells; the map cannot show what a smaller robot would gain by finer motions
+USUAL_STEP = 0.05  # metres
+# In robot sizes, which run from the base to the padded body's farthest point.
+EASY_RADIUS = 1.25
+EASY_TURN_COST = 0.1
+SHARP_TURN_COST = 0.4
+GEAR_CHANGE_COST = 0.5
+REFINING_COST = 3.0
+HEADINGS = (16, 32, 64, 128, 256, 512)
+
+
+def size_of(reach: float, margin: float) -> float:
+    return max(reach + margin, LEAST_SIZE)
+
+
+def driver_on(costmap: Costmap, settings: Settings) -> Driver:
+    resolution = costmap.resolution
+    polygon = polygon_of(settings, resolution)
+    size, radius = (
+        size_of(polygon.reach, polygon.margin),
+        settings.minimum_turning_radius / resolution,
+    )
+    steering = Steering(
+        least_radius=radius,
+        easy_radius=radius if radius >= size / 2 else EASY_RADIUS * size,
+        reverse_penalty=settings.reverse_penalty if settings.allow_reversing else math.inf,
+        easy_turn_cost=EASY_TURN_COST * size,
+        sharp_turn_cost=SHARP_TURN_COST * size,
+        gear_change_cost=GEAR_CHANGE_COST * size,
+        curves=np.zeros(MOST_CURVES, CURVE),
+    )
+    return Driver(
+        polygon.checker(costmap.codes, cells.INFLATED, costmap.distances),
+        steering,
+        costmap.weights,
+        costmap.checker.top_weight,
+        polygon.margin,
+        comfort=COMFORT / resolution,
+        squeeze_cost=min(settings.cost_travel_multiplier / 2, 1.0),
+        avoids_inscribed=settings.map_is_costmap,
+        step=min(max(settings.path_spacing / resolution, min(USUAL_STEP / resolution, 1.0)), 2.0),
+    )
+
+
+def lattice_for(driver: Driver, anchor: Point) -> Lattice:
+    steering, size = driver.steering, size_of(driver.body.reach, driver.margin)
+    circle = math.tau * steering.easy_radius
+    headings = next((count for count in HEADINGS if circle / count <= size), HEADINGS[-1])
+    gears = (FORWARD, REVERSE) if steering.reverse_penalty < math.inf else (FORWARD,)
+    motions = [(gear, side, steering.easy_radius) for gear in gears for side in (0, 1, -1)]
+    if steering.least_radius < steering.easy_radius:
+        gears = gears if steering.least_radius else (FORWARD,)
+        motions += [(gear, side, steering.least_radius) for gear in gears for side in (1, -1)]
+    return Lattice(circle / headings, headings, np.array(motions), anchor, REFINING_COST * size)
