@@ -1,13 +1,17 @@
 """Hears `plan` from any kind of publisher, and notices when that publisher is gone."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from nav_msgs.msg import Path
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 
-from astar_planner.ros.io.qos import SubscriptionEventCallbacks
+try:
+    from rclpy.event_handler import SubscriptionEventCallbacks, UnsupportedEventTypeError
+except ImportError:  # Humble
+    from rclpy.qos_event import SubscriptionEventCallbacks, UnsupportedEventTypeError
 
 TOPIC = "plan"
 
@@ -28,29 +32,30 @@ class PlanListener:
 
     def check(self) -> None:
         """Call this regularly."""
-        if self._lease_expired or not self._subscription.get_publisher_count():
+        publishers = self._node.get_publishers_info_by_topic(self._subscription.topic_name)
+        if self._lease_expired or not publishers:
             self._on_loss()
-        qos = self._offered()
+        qos = _most_of([publisher.qos_profile for publisher in publishers])
         # A new subscription gets the latched path again, should a silent publisher recover.
         if self._lease_expired or qos != self._subscription.qos_profile:
             self._lease_expired = False
             previous, self._subscription = self._subscription, self._subscribe(qos)
             self._node.destroy_subscription(previous)
 
-    def _offered(self) -> QoSProfile:
-        publishers = self._node.get_publishers_info_by_topic(self._subscription.topic_name)
-        offers = [publisher.qos_profile for publisher in publishers]
-        qos = QoSProfile(depth=1)
-        if offers and all(offer.durability == DurabilityPolicy.TRANSIENT_LOCAL for offer in offers):
-            qos.durability = DurabilityPolicy.TRANSIENT_LOCAL
-            qos.liveliness_lease_duration = max(each.liveliness_lease_duration for each in offers)
-        return qos
-
     def _subscribe(self, qos: QoSProfile) -> Any:
-        events = SubscriptionEventCallbacks(liveliness=self._note_liveliness)
-        return self._node.create_subscription(
-            Path, TOPIC, self._on_path, qos, event_callbacks=events
-        )
+        subscribe = partial(self._node.create_subscription, Path, TOPIC, self._on_path, qos)
+        try:
+            return subscribe(event_callbacks=SubscriptionEventCallbacks(liveliness=self._note))
+        except UnsupportedEventTypeError:  # rmw_zenoh, where only the graph tells of a crash
+            return subscribe()
 
-    def _note_liveliness(self, event: Any) -> None:
-        self._lease_expired |= event.not_alive_count_change > 0
+    def _note(self, liveliness: Any) -> None:
+        self._lease_expired |= liveliness.not_alive_count_change > 0
+
+
+def _most_of(offers: list[QoSProfile]) -> QoSProfile:
+    qos = QoSProfile(depth=1)
+    if offers and all(offer.durability == DurabilityPolicy.TRANSIENT_LOCAL for offer in offers):
+        qos.durability = DurabilityPolicy.TRANSIENT_LOCAL
+        qos.liveliness_lease_duration = max(each.liveliness_lease_duration for each in offers)
+    return qos
