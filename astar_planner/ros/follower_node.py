@@ -19,8 +19,9 @@ from astar_planner.ros.io.plan_listener import PlanListener
 from astar_planner.ros.io.robot_pose import RobotPose
 from astar_planner.ros.io.running import run_node
 from astar_planner.sim.clock_watch import ClockWatch
+from astar_planner.sim.control import ControlSettings, OffPathError
+from astar_planner.sim.follower import Follower
 from astar_planner.sim.kinematics import STOP, Velocity
-from astar_planner.sim.pursuit import OffPathError, PurePursuit, PursuitSettings
 
 CONTROL_PERIOD = 0.05
 WATCH_PERIOD = 0.1
@@ -29,7 +30,7 @@ STOP_REPEATS = 10
 
 
 @dataclass(frozen=True, kw_only=True)
-class FollowerSettings(PursuitSettings, PoseSettings):
+class FollowerSettings(ControlSettings, PoseSettings):
     start_source: str = option("tf", "Where the robot's pose comes from.", choices=("tf", "odom"))
     pose_timeout: float = option(
         0.5, "The robot stops when its pose is older than this.", unit="s", limits=(0.01, 86400)
@@ -47,7 +48,7 @@ class FollowerNode(Node):
         self._commands = CommandPublisher(
             self, settings.enable_stamped_cmd_vel, settings.robot_base_frame
         )
-        self._pursuit: PurePursuit | None = None
+        self._follower: Follower | None = None
         self._path_frame = ""
         self._stops_left = 0
         self._clock_watch = ClockWatch()
@@ -63,34 +64,34 @@ class FollowerNode(Node):
         super().destroy_node()
 
     def _follow(self, message: Path) -> None:
-        self._pursuit, self._stops_left = None, STOP_REPEATS
+        self._follower, self._stops_left = None, STOP_REPEATS
         self._path_frame = frame_of(message.header)
         try:
-            self._pursuit = _pursuit_of(message)
+            self._follower = _follower_of(message, self._settings.values)
         except ValueError as error:
             self.get_logger().error(f"Stopping, because the path is unusable: {error}")
 
     def _abandon_path(self) -> None:
-        if self._pursuit is not None:
-            self._pursuit = None
+        if self._follower is not None:
+            self._follower = None
             self.get_logger().warning("Stopping, because plan has lost its publisher")
 
     def _control(self) -> None:
-        if self._pursuit is None:
+        if self._follower is None:
             self._send(STOP)
             return
         try:
             pose = self._robot.lookup(self._path_frame)
-            self._send(self._pursuit.command(pose, self._settings.values))
+            self._send(self._follower.command(pose, self._settings.values))
         except (TransformError, OffPathError) as error:
             self._wait(str(error))
-        if self._pursuit.arrived:
-            self._pursuit = None
+        if self._follower.arrived:
+            self._follower = None
 
     def _watch(self) -> None:
         self._plan.check()
         stopped_for = self._clock_watch.stopped_for(self._frames.now(), time.monotonic())
-        if self._pursuit is None:
+        if self._follower is None:
             self._send(STOP)
         elif stopped_for > self._settings.values.pose_timeout:
             self._wait("the clock stands still: is the simulation paused?")
@@ -109,12 +110,12 @@ class FollowerNode(Node):
         self._commands.publish(velocity)
 
 
-def _pursuit_of(message: Path) -> PurePursuit | None:
+def _follower_of(message: Path, settings: ControlSettings) -> Follower | None:
     if not message.poses:
         return None
     if not message.header.frame_id:
         raise ValueError("it has no header.frame_id")
-    return PurePursuit([to_pose(stamped.pose) for stamped in message.poses])
+    return Follower([to_pose(stamped.pose) for stamped in message.poses], settings)
 
 
 def main() -> int:

@@ -27,6 +27,9 @@ STEP = 0.02
 @dataclass(frozen=True, kw_only=True)
 class RobotSettings(Checked):
     start_pose: tuple[float, float, float] = option(IDENTITY, "x, y and yaw at start-up.")
+    minimum_turning_radius: float = option(
+        0.0, "The tightest turn. 0 allows turns on the spot.", unit="m", limits=(0, 100)
+    )
     frame_id: str = option("map", "The frame that the robot's pose is given in.")
     robot_base_frame: str = option("base_link", "The robot's own frame.")
     enable_stamped_cmd_vel: bool = option(False, STAMPED_HELP)
@@ -59,6 +62,7 @@ class RobotNode(Node):
             self.get_logger().error(f"Ignoring initialpose: {error}")
 
     def _step(self) -> None:
+        self._robot.turning_radius = self._settings.values.minimum_turning_radius
         self._robot.advance(STEP)
         odometry = Odometry(child_frame_id=self._settings.values.robot_base_frame)
         odometry.header.stamp = self.get_clock().now().to_msg()

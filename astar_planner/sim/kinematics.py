@@ -1,4 +1,4 @@
-"""A differential-drive robot that never slips and passes through everything."""
+"""A wheeled robot that never slips and passes through everything."""
 
 import math
 from dataclasses import dataclass
@@ -24,12 +24,19 @@ def clamp(value: float, limit: float) -> float:
     return max(-limit, min(value, limit))
 
 
+def steerable(velocity: Velocity, turning_radius: float) -> Velocity:
+    """With no more turn than the steering gives at that speed. Radius 0 sets no limit."""
+    most = abs(velocity.linear) / turning_radius if turning_radius else math.inf
+    return Velocity(velocity.linear, clamp(velocity.angular, most))
+
+
 @dataclass
 class KinematicRobot:
     """Like most real bases, it limits its acceleration and brakes when commands cease."""
 
     pose: Pose = IDENTITY
     velocity: Velocity = STOP
+    turning_radius: float = 0.0
     _command: Velocity = STOP
     _command_age: float = 0.0
 
@@ -45,7 +52,7 @@ class KinematicRobot:
         linear, angular = self.velocity
         linear += clamp(wanted.linear - linear, MAX_ACCELERATION * duration)
         angular += clamp(wanted.angular - angular, MAX_TURN_ACCELERATION * duration)
-        self.velocity = Velocity(linear, angular)
+        linear, angular = self.velocity = steerable(Velocity(linear, angular), self.turning_radius)
 
         # An arc's chord points halfway through the turn.
         half_turn = angular * duration / 2

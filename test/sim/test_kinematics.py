@@ -38,3 +38,13 @@ def test_a_command_that_is_not_finite_stops_it():
         robot.command(Velocity(math.nan, 0))
     robot.advance(0.1)
     assert robot.pose == (0, 0, 0)
+
+
+@pytest.mark.parametrize("speed", [0.4, 0, -0.4])
+def test_a_car_turns_no_tighter_than_its_radius(speed):
+    robot = KinematicRobot(turning_radius=2)
+    for _ in range(50):
+        robot.command(Velocity(speed, 1.5))
+        robot.advance(0.02)
+        assert math.dist(robot.pose[:2], (0, math.copysign(2, speed))) == pytest.approx(2)
+    assert robot.velocity == pytest.approx((speed, abs(speed) / 2))

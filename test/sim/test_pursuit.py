@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 
 from astar_planner.model.geometry import wrap_angle
+from astar_planner.sim.control import ControlSettings, OffPathError
+from astar_planner.sim.follower import Follower
 from astar_planner.sim.kinematics import STOP
-from astar_planner.sim.pursuit import OffPathError, PurePursuit, PursuitSettings
 from support.driving import distances_to_polyline, drive
 
-SETTINGS = PursuitSettings()
+SETTINGS = ControlSettings()
 
 
 def through(*corners, yaw=0.0, spacing=0.05):
@@ -78,7 +79,7 @@ def test_tracks_random_zigzags(seed):
     [({}, 3), ({"max_speed": 0.1}, 1), ({"max_speed": 1.0}, 1), ({"max_turn_rate": 0.3}, 1)],
 )
 def test_tracks_with_other_limits_and_late_commands(shape, changes, delay):
-    path, settings = SHAPES[shape], PursuitSettings(**changes)
+    path, settings = SHAPES[shape], ControlSettings(**changes)
     track = drive(path, (*path[0, :2], 0.0), settings, delay)
     assert_follows(path, track)
     assert 0 <= track[:, 3].min() <= track[:, 3].max() <= settings.max_speed
@@ -91,7 +92,7 @@ def test_drives_both_laps():
 
 
 def test_turns_on_the_spot_when_facing_away():
-    command = PurePursuit(SHAPES["straight"]).command((0, 0, 2.5), SETTINGS)
+    command = Follower(SHAPES["straight"], SETTINGS).command((0, 0, 2.5), SETTINGS)
     assert command == (0, -SETTINGS.max_turn_rate)
 
 
@@ -116,7 +117,7 @@ def test_joins_a_path_halfway():
 
 
 def test_waits_far_from_the_path_and_resumes_anywhere_on_it():
-    follower = PurePursuit(SHAPES["right angle"])
+    follower = Follower(SHAPES["right angle"], SETTINGS)
     assert follower.command((2, 1, math.pi / 2), SETTINGS).linear > 0.2
     with pytest.raises(OffPathError, match=r"1\.00 m .* max_deviation"):
         follower.command((1, 1, 0), SETTINGS)
@@ -124,7 +125,7 @@ def test_waits_far_from_the_path_and_resumes_anywhere_on_it():
 
 
 def test_stays_put_once_arrived():
-    follower = PurePursuit([(0, 0, 0)])
+    follower = Follower([(0, 0, 0)], SETTINGS)
     assert follower.command((0, 0, 0), SETTINGS) == STOP
     assert follower.command((0.3, 0, 1), SETTINGS) == STOP
 
@@ -134,4 +135,4 @@ def test_stays_put_once_arrived():
 )
 def test_refuses_unusable_paths(poses):
     with pytest.raises(ValueError, match="path"):
-        PurePursuit(poses)
+        Follower(poses, SETTINGS)
