@@ -4,16 +4,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from astar_planner.limits import MAX_COORDINATE
+from astar_planner.model.arrays import Poses
 from astar_planner.model.geometry import Pose, wrap_angle
 from astar_planner.model.progress import SAME_PLACE, progress
 from astar_planner.sim.control import ControlSettings
 from astar_planner.sim.kinematics import STOP, Velocity
 from astar_planner.sim.pursuit import PurePursuit
-from astar_planner.sim.strokes import FORWARDS, Stroke, strokes_of
+from astar_planner.sim.strokes import FORWARDS, NO_TURN, Stroke, strokes_of
 from astar_planner.sim.tracking import PoseTracker
 
 IN_LINE = 0.4  # radians
 CURVATURE_SLACK = 1.1
+ROUNDING = 1e-7  # metres
 
 
 class Follower:
@@ -44,16 +46,25 @@ class Follower:
         return STOP if self.arrived else self._law.command(pose, settings)
 
     def _choose(self, pose: Pose, settings: ControlSettings) -> PoseTracker | PurePursuit:
-        """A round robot's path may happen to be drivable, but it need not begin at its heading."""
-        strokes = self._strokes
-        if strokes is not None:
-            index, _, gap = progress(self._path, pose, stray=0)
-            turn = wrap_angle(self._path[index, 2] - pose[2])
-            is_in_line = gap < SAME_PLACE and abs(turn) < IN_LINE
-            manoeuvres = any(stroke.direction != FORWARDS for stroke in strokes)
-            if settings.minimum_turning_radius or manoeuvres or is_in_line:
-                return PoseTracker(self._path, strokes)
+        if (strokes := self._strokes) is not None and (
+            settings.minimum_turning_radius
+            or any(stroke.direction != FORWARDS for stroke in strokes)
+            or (_is_in_line(self._path, pose) and not _is_polyline(self._path))
+        ):
+            return PoseTracker(self._path, strokes)
         return PurePursuit(self._path)
+
+
+def _is_in_line(path: Poses, pose: Pose) -> bool:
+    index, _, gap = progress(path, pose, stray=0)
+    return gap < SAME_PLACE and abs(wrap_angle(path[index, 2] - pose[2])) < IN_LINE
+
+
+def _is_polyline(path: Poses) -> bool:
+    """Whether it bends and each pose just faces the next, as in a round robot's path."""
+    x, y, turns = np.diff(path, axis=0).T
+    sideways = y * np.cos(path[:-1, 2]) - x * np.sin(path[:-1, 2])
+    return bool(np.any(np.abs(turns) > NO_TURN) and np.all(np.abs(sideways) < ROUNDING))
 
 
 def _fits(strokes: list[Stroke] | None, radius: float) -> bool:

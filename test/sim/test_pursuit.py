@@ -4,7 +4,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from astar_planner.model.geometry import wrap_angle
+from astar_planner.model.geometry import compose, wrap_angle
 from astar_planner.sim.control import ControlSettings, OffPathError
 from astar_planner.sim.follower import Follower
 from astar_planner.sim.kinematics import STOP
@@ -136,3 +136,14 @@ def test_stays_put_once_arrived():
 def test_refuses_unusable_paths(poses):
     with pytest.raises(ValueError, match="path"):
         Follower(poses, SETTINGS)
+
+
+def test_a_round_robot_homes_in_on_the_end_of_a_smooth_path():
+    path = through((-1, 0), *arc(1.0, 0.5))
+    path[:-1, 2] = np.arctan2(*np.diff(path[:, 1::-1], axis=0).T)
+    path[-1, 2] = path[-2, 2]
+    follower = Follower(path, SETTINGS)
+    for pose in path[:-1]:
+        follower.command(pose, SETTINGS)
+    beside_the_goal = compose(path[-1], (0, 0.1, 0))
+    assert follower.command(beside_the_goal, SETTINGS) == (0, -SETTINGS.max_turn_rate)
