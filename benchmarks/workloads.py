@@ -1,8 +1,12 @@
 """Generated maps, and seeded queries on any map."""
 
+from collections.abc import Iterator
+
 import numpy as np
+from scipy.ndimage import distance_transform_edt
 
 from astar_planner import GridMap, Planner
+from astar_planner.model.arrays import Array
 
 Query = tuple[tuple[int, int], tuple[int, int]]
 
@@ -33,3 +37,48 @@ def with_box(grid: GridMap, cell: tuple[int, int]) -> GridMap:
     occupancy = grid.occupancy.copy()
     occupancy[cell[0] : cell[0] + 10, cell[1] : cell[1] + 10] = 100
     return GridMap(occupancy, grid.resolution, grid.origin)
+
+
+def nav2_costmap(occupancy: Array, resolution: float) -> Array:
+    """As Nav2's inflation layer makes it: a radius of 0.22 m, 0.7 m of cost, a factor of 3."""
+    metres = distance_transform_edt(occupancy < 65) * resolution
+    cost = np.where(metres <= 0.7, 1 + 97 * np.exp(-3 * (metres - 0.22)), 0)
+    values = np.select([metres == 0, metres <= 0.22, occupancy < 0], [100, 99, -1], cost)
+    return values.astype(np.int8)
+
+
+def crowded_costmaps(grid: GridMap, people: int, seed: int) -> Iterator[GridMap]:
+    """A costmap at 5 Hz, in which people of 0.25 m radius walk at 1 m/s, right up to the walls."""
+    empty, rng = nav2_costmap(grid.occupancy, grid.resolution), np.random.default_rng(seed)
+    reach = int(1 / grid.resolution)
+    gaps = np.hypot(*np.ogrid[-reach : reach + 1, -reach : reach + 1]) * grid.resolution
+    person = nav2_costmap(100 * (gaps <= 0.25), grid.resolution)
+    is_floor = (empty >= 0) & (empty < 99)
+    places = rng.choice(np.argwhere(is_floor), people).astype(float)
+    headings = rng.uniform(0, 2 * np.pi, people)
+    while True:
+        values = np.pad(empty, reach)
+        for row, col in places.astype(int):
+            under = values[row : row + len(person), col : col + len(person)]
+            np.maximum(under, person, out=under, where=(under >= 0) | (person >= 99))
+        yield GridMap(values[reach:-reach, reach:-reach], grid.resolution, grid.origin)
+        ahead = places + 0.2 / grid.resolution * np.column_stack(
+            [np.sin(headings), np.cos(headings)]
+        )
+        ahead = ahead.clip(0, np.subtract(grid.shape, 1))
+        may_walk = is_floor[tuple(ahead.astype(int).T)]
+        places[may_walk] = ahead[may_walk]
+        headings[~may_walk] = rng.uniform(0, 2 * np.pi, (~may_walk).sum())
+
+
+def slam_maps(grid: GridMap, count: int, seed: int) -> Iterator[GridMap]:
+    """The second half of a map comes into view. Each is cropped to what is known, and drawn again
+    from an origin that is off by a fraction of a cell."""
+    rng, (rows, cols) = np.random.default_rng(seed), np.indices(grid.shape)
+    gaps = np.hypot(rows - 0.6 * grid.shape[0], cols - 0.6 * grid.shape[1])
+    for radius in np.quantile(gaps, np.linspace(0.5, 1, count)):
+        seen = np.where(gaps <= radius, grid.occupancy, -1)
+        rows, cols = (np.flatnonzero((seen >= 0).any(axis)) for axis in (1, 0))
+        x, y = rng.uniform(-0.5, 0.5, 2)
+        origin = *grid.to_world(cols[0] + x, rows[0] + y), grid.origin[2]
+        yield GridMap(seen[rows[0] : rows[-1] + 1, cols[0] : cols[-1] + 1], grid.resolution, origin)

@@ -61,7 +61,11 @@ class ConnectedComponents:
 
     def image(self) -> Array:
         """The region of every cell, as [row, col]."""
-        values = np.zeros(len(self._edges) + 1, np.int32)
-        values[1::2] = self.labels
+        return self.painted(self.labels)
+
+    def painted(self, by_run: Array) -> Array:
+        """[row, col]: a value for each run, and zero between them."""
+        values = np.zeros(len(self._edges) + 1, by_run.dtype)
+        values[1::2] = by_run
         lengths = np.diff(self._edges, prepend=0, append=self._flags.size)
         return np.repeat(values, lengths).reshape(self._flags.shape)[1:-1, 1:-1]

@@ -10,7 +10,7 @@ from astar_planner.costmap.cost_model import legend_of
 from astar_planner.kernels.layers import Placement, classify, overlay_keepout
 from astar_planner.model.arrays import Array, Codes, WorldPoints
 from astar_planner.model.grid import GridMap
-from astar_planner.model.window import Window, windows_around
+from astar_planner.model.window import Window, windows_around, windows_where_different
 from astar_planner.settings import Settings
 
 NO_POINTS = np.empty((0, 2))
@@ -49,11 +49,12 @@ class Layers:
         """Windows round every cell that may differ, on a map of the same geometry."""
         windows = []
         if self.grid is not old.grid:
-            changed = np.flatnonzero(self.grid.occupancy != old.grid.occupancy)
-            windows += windows_around(changed, reach, self.grid.shape)
+            windows += windows_where_different(self.grid.occupancy, old.grid.occupancy, reach)
         if self.obstacles is not old.obstacles:
             changed = np.setxor1d(self.marks, old.marks, assume_unique=True)
-            windows += windows_around(changed, reach, self.grid.shape)
+            windows += windows_around(
+                *np.divmod(changed, self.grid.shape[1]), reach, self.grid.shape
+            )
         if self.keepout is not old.keepout:
             windows += {each._keepout_window for each in (self, old) if each.keepout}
         return [window for window in windows if window.area]

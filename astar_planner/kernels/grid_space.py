@@ -37,7 +37,8 @@ class GridSpace(NamedTuple):
     offsets: Nodes  # what a step in each direction adds to a node
     stride: int
     jumps: Array
-    landmarks: Array  # [node, landmark]: cost between the two; may have no columns
+    landmarks: Array  # [row, col, landmark]: cost between the two; there may be no landmarks
+    landmark_offset: tuple[int, int]  # where the map lies on that table
     successor_rule: int
     heuristic: int
 
@@ -82,9 +83,10 @@ def _summed_weights(weights: Weights, node: int, forward: int, steps: int) -> in
 @inline
 def _fetch_early(space: GridSpace, node: int) -> None:
     """On a large map most of a search is spent waiting for these."""
-    row_bytes = space.landmarks.strides[0]
-    prefetch(space.landmarks, node * row_bytes)
-    prefetch(space.landmarks, (node + 1) * row_bytes - 1)
+    row, col = row_and_col(node, space.stride)
+    costs = space.landmarks[_on_table(space, row, col)]
+    prefetch(costs, 0)
+    prefetch(costs, 4 * len(costs) - 1)
     prefetch(space.jumps, 4 * node)
     prefetch(space.weights, 2 * (node + space.stride))
     prefetch(space.weights, 2 * (node - space.stride))
@@ -136,6 +138,15 @@ def row_and_col(node: int, stride: int) -> tuple[int, int]:
     return row, node - row * stride
 
 
+@inline
+def _on_table(space: GridSpace, row: int, col: int) -> tuple[np.uintp, np.uintp]:
+    """The table's nearest cell. Beyond it there is open floor, so no way is cheaper for that."""
+    rows, cols, _ = space.landmarks.shape
+    row = min(max(row + space.landmark_offset[0], 1), rows - 2)
+    col = min(max(col + space.landmark_offset[1], 1), cols - 2)
+    return np.uintp(row), np.uintp(col)
+
+
 @defines(estimate, GridSpace)
 def _estimate(space: GridSpace, node: int, goal: int) -> float:
     if space.heuristic == ZERO:
@@ -149,7 +160,8 @@ def _estimate(space: GridSpace, node: int, goal: int) -> float:
     if space.heuristic == OCTILE:
         bound -= 2 * BASE_WEIGHT * (2 * STRAIGHT - DIAGONAL) * min(rows, cols)
     # The triangle inequality: no way is cheaper than the difference of two costs to a landmark.
-    here, there = space.landmarks[np.uintp(node)], space.landmarks[np.uintp(goal)]
+    here = space.landmarks[_on_table(space, row, col)]
+    there = space.landmarks[_on_table(space, goal_row, goal_col)]
     best = np.int32(0)
     for landmark in range(len(here)):
         best = max(best, np.int32(abs(np.int32(here[landmark] - there[landmark]))))

@@ -9,8 +9,10 @@ from astar_planner.model.arrays import (
 )
 from astar_planner.model.grid import Cell
 
-BAND_ROWS = 64
-MOST_CELLS_TO_SORT = 20_000
+BAND_ROWS = 192
+SMALL_AREA = 128**2  # cells; too few to be worth splitting
+WORD = 8  # neighbours in a row that count as one
+MOST_WORDS_TO_SORT = 40_000
 
 
 class Window(NamedTuple):
@@ -41,6 +43,9 @@ class Window(NamedTuple):
         bottom, right = min(self.bottom + margin, shape[0]), min(self.right + margin, shape[1])
         return Window(top, max(bottom, top), left, max(right, left))
 
+    def moved(self, rows: int, cols: int) -> "Window":
+        return Window(self.top + rows, self.bottom + rows, self.left + cols, self.right + cols)
+
     @property
     def area(self) -> int:
         return (self.bottom - self.top) * (self.right - self.left)
@@ -54,21 +59,47 @@ class Window(NamedTuple):
         return slice(self.top + 1, self.bottom + 1), slice(self.left + 1, self.right + 1)
 
 
-def windows_around(changed: Array, reach: int, shape: Cell) -> list[Window]:
-    """Windows round the `changed` flat indices, few enough to be cheap when grown by `reach`."""
-    if not len(changed):
+def windows_where_different(old: Array, new: Array, reach: int) -> list[Window]:
+    """As `windows_around`, for the cells in which two arrays differ."""
+    rows, cols = old.shape
+    differs = np.empty((rows, cols + -cols % WORD), bool)
+    np.not_equal(old, new, out=differs[:, :cols])
+    differs[:, cols:] = False
+    words = differs.view(np.uint64).astype(bool)
+    if np.count_nonzero(words) > min(MOST_WORDS_TO_SORT, words.size // 4):
+        (top, bottom), (left, right) = (np.flatnonzero(words.any(axis))[[0, -1]] for axis in (1, 0))
+        return [
+            Window(int(top), int(bottom) + 1, int(left) * WORD, min(int(right + 1) * WORD, cols))
+        ]
+    row, word = np.divmod(np.flatnonzero(words), words.shape[1])
+    return windows_around(row, word * WORD, reach, (rows, cols), WORD)
+
+
+def windows_around(
+    rows: Array, cols: Array, reach: int, shape: Cell, width: int = 1
+) -> list[Window]:
+    """Windows round some cells, few enough to be cheap when grown by `reach`.
+
+    The `rows` are in order. Each entry stands for `width` cells.
+    """
+    if not len(rows):
         return []
-    rows, cols = np.divmod(changed, shape[1])
-    box = Window(int(rows.min()), int(rows.max()) + 1, int(cols.min()), int(cols.max()) + 1)
-    if len(changed) > MOST_CELLS_TO_SORT or box.area <= (2 * BAND_ROWS) ** 2:
+    right = min(int(cols.max()) + width, shape[1])
+    box = Window(rows.item(0), rows.item(-1) + 1, int(cols.min()), right)
+    if box.area <= SMALL_AREA:
         return [box]
-    # Cluster along the columns of each band of rows. Bands are laid end to end, well apart.
-    place = rows // BAND_ROWS * (shape[1] + 2 * reach + 2) + cols
+    # Cut into bands where rows are far apart, and then each band where columns are.
+    gap = 2 * reach + width + WORD
+    opens_band = np.append(True, rows[1:] - rows[:-1] > gap)
+    depth = rows - np.maximum.accumulate(rows * opens_band)
+    place = (rows - depth % BAND_ROWS) * (shape[1] + gap + 1) + cols
     order = np.argsort(place)
-    rows, cols = rows[order], cols[order]
-    firsts = np.flatnonzero(np.diff(place[order], prepend=-np.inf) > 2 * reach + 1)
+    rows, cols, place = rows[order], cols[order], place[order]
+    firsts = np.flatnonzero(np.append(True, place[1:] - place[:-1] > gap))
     least, most = np.minimum.reduceat, np.maximum.reduceat
-    boxes = least(rows, firsts), most(rows, firsts) + 1, least(cols, firsts), most(cols, firsts) + 1
-    windows = [Window(*each) for each in np.column_stack(boxes).tolist()]
-    apart = sum(each.grown(reach, shape).area for each in windows)
-    return windows if apart < box.grown(reach, shape).area / 2 else [box]
+    rights = np.minimum(most(cols, firsts) + width, shape[1])
+    boxes = np.array([least(rows, firsts), most(rows, firsts) + 1, least(cols, firsts), rights])
+    areas = (boxes[1] - boxes[0] + 2 * reach) * (boxes[3] - boxes[2] + 2 * reach)
+    if (areas + SMALL_AREA // 2).sum() > box.grown(reach, shape).area:
+        return [box]
+    return [Window(*each) for each in boxes.T.tolist()]

@@ -4,6 +4,7 @@ import math
 import operator
 import threading
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -12,7 +13,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from astar_planner.costmap.collision import body_of, clearance
-from astar_planner.costmap.costmap import Costmap
 from astar_planner.costmap.layers import NO_POINTS, Layers
 from astar_planner.errors import (
     GoalBlockedError,
@@ -38,10 +38,10 @@ from astar_planner.planning.endpoints import centre
 from astar_planner.planning.lanes import Lanes
 from astar_planner.planning.overview import costmap_values, reachable_cells
 from astar_planner.planning.query import Query
+from astar_planner.planning.tables import Tables
 from astar_planner.planning.world import World
 from astar_planner.search.deadline import Cancelled, Deadline
 from astar_planner.search.grid import Found, Observer
-from astar_planner.search.landmarks import Landmarks, build_table, landmark_count
 from astar_planner.search.route_graph import RouteGraph
 from astar_planner.settings import Settings
 
@@ -65,6 +65,7 @@ class Planner:
     ) -> None:
         self._lock, self._preparing = threading.RLock(), threading.Lock()
         self._world = World(Layers(_checked(grid), settings or Settings(), keepout))
+        self._tables = Tables(self._world)
         self._lanes = Lanes(route_graph) if route_graph else None
         self.static_revision = self._obstacle_revision = 0
 
@@ -121,45 +122,25 @@ class Planner:
     @property
     def has_tables(self) -> bool:
         """Whether searches are using the tables."""
-        landmarks = self._world.landmarks
-        is_built = landmarks is not None and landmarks.table is not None
-        return is_built and self.settings.heuristic == "auto"
+        return self._tables.are_in_use
 
     @property
     def is_prepared(self) -> bool:
-        """Whether `prepare` has nothing to do."""
-        return self.has_tables or not landmark_count(self._world.costmap, self.settings)
+        """Whether `prepare` has nothing to do. A map that has grown may be due for new tables."""
+        return not self._tables.are_wanted
 
     def prepare(self, cancelled: Cancelled | None = None) -> None:
         """Build the speed-up tables. Other threads can plan and update the map meanwhile.
 
-        Gives up, leaving `is_prepared` false, if cancelled or if an update outdates the tables.
+        Leaves `is_prepared` false if cancelled, or if an update outdates the tables.
         """
-        with self._preparing:
-            with self._lock:
-                if self.is_prepared:
-                    return
-                world, settings, layers = self._world, self.settings, self._world.layers
-            # Built without live obstacles, so that those may come and go.
-            codes = replace(layers, obstacles=NO_POINTS).codes()
-            costmap = Costmap(codes, layers.grid.resolution, settings)
-            landmarks = Landmarks(costmap)
-            with self._lock:
-                if not landmarks.hold_for(world.costmap, Window.whole(costmap.shape)):
-                    return
-                world.use_landmarks(landmarks)
+        with self._preparing, suppress(PlanningCancelledError):
+            tables = self._tables
 
-            def unwanted() -> bool:
-                outdated = self._world.landmarks is not landmarks
-                return outdated or (cancelled is not None and cancelled())
+            def is_unwanted() -> bool:
+                return (cancelled is not None and cancelled()) or self._tables is not tables
 
-            try:
-                table = build_table(costmap, settings, Deadline(cancelled=unwanted))
-            except PlanningCancelledError:
-                return
-            with self._lock:
-                if not unwanted():
-                    world.finish_preparing(landmarks, table)
+            tables.build(self._lock, Deadline(cancelled=is_unwanted))
 
     # Changes. One that raises leaves the planner as it was.
 
@@ -257,9 +238,20 @@ class Planner:
     def _update(self, **changes: Any) -> bool:
         """Returns whether that made a difference."""
         layers = replace(self._world.layers, **changes)
-        if self._world.can_absorb(layers):
-            return self._world.absorb(layers)
+        old, is_static = self._world, "obstacles" not in changes
+        if not old.has_model_of(layers.settings):
+            self._world = World(layers)
+            self._tables = Tables(self._world)
+            return True
+        if layers.grid.same_geometry(old.grid):
+            has_new_settings = (
+                layers.settings is not old.settings and layers.settings != old.settings
+            )
+            windows = old.absorb(layers)
+            self._tables.follow(old, windows, is_static)
+            return bool(windows) or has_new_settings
         self._world = World(layers)
+        self._tables.follow(self._world, [Window.whole(layers.grid.shape)], is_static)
         return True
 
     def _locate(

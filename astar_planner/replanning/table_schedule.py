@@ -2,23 +2,26 @@
 
 QUIET_SECONDS = 2.0
 REST_PER_BUILD_SECOND = 10.0
+REST_PER_BUILD_SECOND_WHILE_CHANGING = 20.0
 
 
 class TableSchedule:
-    """The first build starts at once. Later ones wait for the map to hold still.
+    """The first build starts at once, and each later one after a rest that grows with the last.
 
-    The wait grows with the last attempt's duration, so building never takes a tenth of a core.
+    So building takes under a tenth of a core, and under a twentieth while the map keeps changing.
     """
 
     def __init__(self) -> None:
-        self._quiet_since, self._wait = 0.0, 0.0
+        self._changed = self._finished = -float("inf")
+        self._duration = 0.0
 
     def note_change(self, now: float) -> None:
-        self._quiet_since = now
+        self._changed = now
 
     def note_attempt(self, began: float, now: float) -> None:
-        self._quiet_since = now
-        self._wait = max(QUIET_SECONDS, REST_PER_BUILD_SECOND * (now - began))
+        self._finished, self._duration = now, now - began
 
     def is_due(self, now: float) -> bool:
-        return now - self._quiet_since >= self._wait
+        is_quiet = now - self._changed >= QUIET_SECONDS
+        rest = REST_PER_BUILD_SECOND if is_quiet else REST_PER_BUILD_SECOND_WHILE_CHANGING
+        return now - self._finished >= max(rest * self._duration, QUIET_SECONDS)

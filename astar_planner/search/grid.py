@@ -7,22 +7,25 @@ import numpy as np
 
 from astar_planner.costmap.costmap import Costmap
 from astar_planner.kernels import cells, grid_space
-from astar_planner.kernels.astar import NO_GOAL, estimate_each
+from astar_planner.kernels.astar import NO_GOAL, estimate_each, node_type
 from astar_planner.kernels.grid_space import GridSpace, trace_back
 from astar_planner.kernels.jumps import LONGEST_JUMP, measure_all
 from astar_planner.model.arrays import (
     Array,
     Cells,
     Nodes,
+    Weights,
 )
 from astar_planner.model.grid import Cell
 from astar_planner.model.window import Window
 from astar_planner.search.deadline import Deadline
 from astar_planner.search.engine import SearchEngine
-from astar_planner.search.memory import HUGE_PAGE, aligned_zeros
+from astar_planner.search.landmarks import NO_LANDMARKS, Landmarks
+from astar_planner.search.memory import CACHE_LINE, HUGE_PAGE, aligned_zeros
 from astar_planner.settings import Settings
 
 BUCKETS_PER_CELL = 64
+MOVE = np.uint16
 
 
 class Found(NamedTuple):
@@ -44,17 +47,40 @@ class Exploration(NamedTuple):
 Observer = Callable[[Exploration], None]
 
 
+class SearchMemory(NamedTuple):
+    """What a `GridSearch` would otherwise fill in as it goes."""
+
+    jumps: Array
+    nodes: Array
+
+    @classmethod
+    def measured(cls, weights: Weights, on_huge_pages: bool) -> "SearchMemory":
+        """Far-flung reads miss the address cache much less on huge pages."""
+        split, nodes = 4 * weights.size, node_type(MOVE).itemsize * weights.size
+        memory = aligned_zeros(split + nodes, HUGE_PAGE if on_huge_pages else CACHE_LINE)
+        jumps = memory[:split].view(np.int8).reshape(-1, 4)
+        measure_all(weights.ravel(), cells.ROW_STEP * weights.shape[1] + cells.COL_STEP, jumps)
+        return cls(jumps.reshape(*weights.shape, 4), memory[split:])
+
+
 class GridSearch:
     def __init__(self, costmap: Costmap, settings: Settings) -> None:
         self.costmap = costmap
         size = costmap.weights.size
         self._jumps = np.zeros((*costmap.weights.shape, 4), np.int8)
-        self._engine = SearchEngine(size, np.uint16, 8, BUCKETS_PER_CELL / cells.OPEN_STEP)
+        self._engine = SearchEngine(size, MOVE, 8, BUCKETS_PER_CELL / cells.OPEN_STEP)
         self._metres_per_unit = costmap.resolution / cells.OPEN_STEP
         self._trail = np.empty((min(size, 4 * sum(costmap.shape)), 2), np.int64)
+        self._landmarks = NO_LANDMARKS
         self.configure(settings)
 
-    def configure(self, settings: Settings, landmarks: Array | None = None) -> None:
+    def use(self, landmarks: Landmarks) -> None:
+        if landmarks.table is not self._landmarks.table or landmarks[1] != self._landmarks[1]:
+            self._landmarks = landmarks
+            self.configure(self._settings)
+
+    def configure(self, settings: Settings) -> None:
+        self._settings = settings
         weights, stride = self.costmap.weights.ravel(), self.costmap.stride
         eight, self._is_auto = settings.connectivity == 8, settings.heuristic == "auto"
         fastest = GridSpace(
@@ -62,7 +88,7 @@ class GridSearch:
             cells.ROW_STEP * stride + cells.COL_STEP,
             stride,
             self._jumps.reshape(-1, 4),
-            np.empty((len(weights), 0), np.int32) if landmarks is None else landmarks,
+            *self._landmarks,
             grid_space.JUMPING if eight else grid_space.FOUR_NEIGHBOURS,
             grid_space.OCTILE if eight else grid_space.MANHATTAN,
         )
@@ -73,7 +99,7 @@ class GridSearch:
         )
         if not self._is_auto:
             self._space = fastest._replace(
-                landmarks=np.empty((len(weights), 0), np.int32),
+                landmarks=NO_LANDMARKS.table,
                 successor_rule=grid_space.EIGHT_NEIGHBOURS if eight else grid_space.FOUR_NEIGHBOURS,
                 heuristic=grid_space.HEURISTICS.index(settings.heuristic),
             )
@@ -120,23 +146,18 @@ class GridSearch:
         way = trail[:count] if backwards else trail[-count:]
         return Found(way.copy(), cost * self.costmap.resolution, self._engine.expanded)
 
-    def move_to_huge_pages(self) -> None:
-        """Far-flung reads miss the address cache much less there. `configure` must follow."""
-        split = self._jumps.nbytes
-        memory = aligned_zeros(split + self._engine.nodes.nbytes, HUGE_PAGE)
-        self._jumps = memory[:split].view(np.int8).reshape(self._jumps.shape)
-        self._engine.move_into(memory[split:])
+    def move_into(self, memory: SearchMemory) -> None:
+        self._jumps = memory.jumps
+        self._engine.move_into(memory.nodes)
+        self.configure(self._settings)
 
-    def measure_jumps(self) -> None:
-        """Measure every jump now, so that no search has to."""
-        measure_all(self._space.weights, self._space.offsets, self._space.jumps)
-        self._engine.nodes["g"] = 0.0  # nor waits for the system to map these pages
-
-    def forget_jumps(self, window: Window) -> None:
-        """Drop the jumps that run through or beside a window whose weights changed."""
-        rows, cols = window.grown(1, self.costmap.shape).bordered_cells
-        far_rows, far_cols = window.grown(LONGEST_JUMP + 1, self.costmap.shape).bordered_cells
-        self._jumps[rows, far_cols] = self._jumps[far_rows, cols] = 0
+    def forget_jumps(self, windows: list[Window]) -> None:
+        """Drop the jumps that run through or beside windows whose weights changed."""
+        jumps, shape = self._jumps.view(np.int32), self.costmap.shape
+        for window in windows:
+            rows, cols = window.grown(1, shape).bordered_cells
+            far_rows, far_cols = window.grown(LONGEST_JUMP + 1, shape).bordered_cells
+            jumps[rows, far_cols] = jumps[far_rows, cols] = 0
 
     def _estimates(self, space: GridSpace, nodes: Array, target: int) -> Array:
         estimates = np.empty(len(nodes))

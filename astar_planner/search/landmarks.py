@@ -1,59 +1,69 @@
-"""Landmark tables: exact costs from a few far-flung cells, which sharpen the estimate."""
+"""Landmark tables (ALT): exact costs from a few far-flung cells, which sharpen the estimate."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from astar_planner.costmap.costmap import Costmap
-from astar_planner.kernels.landmarks import record_and_move_on
-from astar_planner.model.arrays import (
-    Array,
-)
-from astar_planner.model.window import Window
+from astar_planner.costmap.components import ConnectedComponents
+from astar_planner.kernels.cells import IMPASSABLE
+from astar_planner.kernels.landmarks import move_on
+from astar_planner.model.arrays import Array, Weights
+from astar_planner.model.grid import Cell
 from astar_planner.search.deadline import Deadline
-from astar_planner.search.grid import GridSearch
+from astar_planner.search.flood import Flood, flood_space
 from astar_planner.search.memory import CACHE_LINE, aligned_zeros
 from astar_planner.settings import Settings
 
 MEGABYTE = 2**20
 # Each count fills whole vector registers; more than the first costs more to read than it saves.
 LANDMARK_COUNTS = (32, 16, 8, 4, 2, 1)
+COLUMNS_AT_ONCE = 4
+NODES_AT_ONCE = 4096
 
 
-def spare_memory(costmap: Costmap, settings: Settings, count: int) -> int:
-    """What `count` landmarks and a copy of the weights leave of `max_table_memory`, in bytes."""
-    weights = costmap.weights
-    return settings.max_table_memory * MEGABYTE - weights.nbytes - 4 * count * weights.size
+class Landmarks(NamedTuple):
+    """A table, and where a map lies on it. A cell beyond its edge counts as the nearest on it."""
+
+    table: Array  # [row, col, landmark], with a border: the cost between cell and landmark
+    offset: Cell = (0, 0)  # of the map's first cell
 
 
-def landmark_count(costmap: Costmap, settings: Settings) -> int:
-    fitting = (count for count in LANDMARK_COUNTS if spare_memory(costmap, settings, count) >= 0)
+NO_LANDMARKS = Landmarks(np.empty((3, 3, 0), np.int32))
+
+
+def spare_memory(size: int, settings: Settings, count: int) -> int:
+    """What `count` landmarks and a weight for each cell leave of `max_table_memory`, in bytes."""
+    return settings.max_table_memory * MEGABYTE - (2 + 4 * count) * size
+
+
+def landmark_count(size: int, settings: Settings) -> int:
+    fitting = (count for count in LANDMARK_COUNTS if spare_memory(size, settings, count) >= 0)
     return next(fitting, 0) if settings.heuristic == "auto" else 0
 
 
-class Landmarks:
-    """Tables for a costmap. They give lower bounds on any costmap with no cheaper cell."""
+def build_table(weights: Weights, count: int, settings: Settings, deadline: Deadline) -> Array:
+    """Every region gets its own landmarks, in the same columns.
 
-    def __init__(self, costmap: Costmap) -> None:
-        self._weights = costmap.weights
-        self.table: Array | None = None
-
-    def hold_for(self, costmap: Costmap, window: Window) -> bool:
-        cells = window.bordered_cells
-        return bool((costmap.weights[cells] >= self._weights[cells]).all())
-
-
-def build_table(costmap: Costmap, settings: Settings, deadline: Deadline) -> Array:
-    """Costs as [node, landmark]. Every region gets its own landmarks, in the same columns."""
-    size, count, regions = costmap.weights.size, landmark_count(costmap, settings), costmap.regions
+    Costs are capped at the greatest int32, which keeps every difference a lower bound.
+    """
+    size, regions = weights.size, ConnectedComponents((weights == IMPASSABLE).view(np.uint8), 1)
     table = aligned_zeros(4 * size * count, CACHE_LINE).view(np.int32).reshape(size, count)
-
-    search = GridSearch(costmap, settings)
+    space, flood = flood_space(weights, settings), Flood(size, settings, np.int32)
     runs = regions.starts, regions.ends, regions.labels
     landmarks = regions.starts[np.unique(regions.labels, return_index=True)[1]].astype(np.int64)
     nearest, total = np.full(size, np.inf, np.float32), np.zeros(size, np.float32)
-    for column in range(count):
-        nodes = search.flood(landmarks, deadline)
-        scores = np.zeros(regions.count)
-        record_and_move_on(nodes, runs, table, column, nearest, total, landmarks, scores)
-    if regions.count:
-        search.way_to(int(landmarks[0]))  # so that no search has to compile or load this
-    return table
+    columns = np.empty((min(COLUMNS_AT_ONCE, count), size), np.int32)
+    for first in range(0, count, len(columns)):
+        for column in columns:
+            column[:] = flood.run(space, landmarks, deadline)
+            move_on(column, runs, nearest, total, landmarks, np.zeros(regions.count))
+        _copy_columns(columns, table[:, first:])
+    return table.reshape(*weights.shape, count)
+
+
+def _copy_columns(columns: Array, table: Array) -> None:
+    """In pieces that stay in the cache, so that each line of the table is fetched only once."""
+    for node in range(0, len(table), NODES_AT_ONCE):
+        piece = slice(node, node + NODES_AT_ONCE)
+        for index, column in enumerate(columns):
+            table[piece, index] = column[piece]

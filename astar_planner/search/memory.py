@@ -13,6 +13,7 @@ HUGE_PAGE_WASTE = 2 * HUGE_PAGE
 
 def aligned_zeros(size: int, alignment: int) -> Array:
     """`size` bytes. With HUGE_PAGE, the buffer is large enough for NumPy to ask for such pages."""
-    memory = np.zeros(size + -size % alignment + alignment, np.uint8)
+    memory = np.empty(size + -size % alignment + alignment, np.uint8)
+    memory.fill(0)  # NumPy 1 asks for huge pages only for `empty`; and no search waits for a page
     start = -memory.ctypes.data % alignment
     return memory[start : start + size]

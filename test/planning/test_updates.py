@@ -7,7 +7,6 @@ import astar_planner as ap
 from astar_planner import GridMap, Planner, Settings
 from astar_planner.costmap.layers import Layers
 from astar_planner.planning.validity import is_valid
-from astar_planner.replanning.table_schedule import TableSchedule
 from support import oracles
 from support.worlds import free_cells, random_map, random_settings, room, scribble, two_doors
 
@@ -151,16 +150,6 @@ def test_refusals_caused_by_marks_inflate_the_map_only_once():
             planner.plan((1, 1), (5, 1))
         explained += planner._world.relaxed_regions.values()
     assert explained[0] is explained[1]
-
-
-def test_a_map_that_keeps_changing_gets_no_more_builds():
-    schedule = TableSchedule()
-    assert schedule.is_due(100)
-    schedule.note_attempt(began=100, now=101)
-    for second in range(101, 200):
-        schedule.note_change(second)
-        assert not schedule.is_due(second + 0.99)
-    assert schedule.is_due(210)
 
 
 class TestKeepout:

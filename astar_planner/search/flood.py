@@ -1,0 +1,80 @@
+"""Costs from one place to everywhere. Each thread needs a `Flood` of its own."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from astar_planner.kernels import cells
+from astar_planner.kernels.flood import (
+    BUCKET,
+    HELD,
+    HIGHEST_NODE,
+    LOWEST_NODE,
+    Bridges,
+    FloodSpace,
+    Front,
+    spread,
+)
+from astar_planner.model.arrays import Array, Nodes, Weights
+from astar_planner.search.deadline import Deadline
+from astar_planner.settings import Settings
+
+NO_NODES, NO_BYTES = np.empty(0, np.int64), np.empty(0, np.uint8)
+NO_BRIDGES = Bridges(NO_BYTES, NO_NODES, NO_NODES, NO_NODES)
+FIRST_SLICE, LONGEST_SLICE = 2_000, 100_000  # entries; the latter take a millisecond or two
+FIRST_CAPACITY = 4096
+MOST_BUCKETS = 64
+
+
+def flood_space(weights: Weights, settings: Settings) -> FloodSpace:
+    offsets = cells.ROW_STEP * weights.shape[1] + cells.COL_STEP
+    return FloodSpace(weights.ravel(), offsets, settings.connectivity == 8, NO_BYTES, NO_BRIDGES, 8)
+
+
+class Flood:
+    """`costs` has a whole number for each node: `unreached`, the type's greatest, caps them."""
+
+    def __init__(self, size: int, settings: Settings, cost_type: type = np.int64) -> None:
+        self.unreached: int = np.iinfo(cost_type).max
+        self.costs: Array = np.full(size, self.unreached, cost_type)
+        dearest_step = 1.5 * (1 + settings.cost_travel_multiplier)
+        ring = min(2 ** int(dearest_step + 2).bit_length(), MOST_BUCKETS)
+        buckets = np.empty((ring, FIRST_CAPACITY), np.uint32)
+        self._front = Front(buckets, np.zeros(ring, np.uint32), np.zeros(5, np.int64))
+        self._touched = slice(0)
+
+    def spreading(self, space: FloodSpace, sources: Nodes, deadline: Deadline) -> Iterator[int]:
+        """Floods a slice at a time. After each it yields the cost below which `costs` are final."""
+        self.costs[self._touched] = self.unreached
+        self.costs[sources], self._touched = 0, slice(None)
+        while self._front.buckets.shape[1] < len(sources):
+            self._enlarge()
+        buckets, counts, progress = self._front
+        buckets[0, : len(sources)], counts[:], counts[0] = sources, 0, len(sources)
+        progress[:] = (
+            0,
+            0,
+            len(sources),
+            sources.min(initial=len(self.costs)),
+            sources.max(initial=0),
+        )
+        budget, rim = FIRST_SLICE, space.offsets[1]
+        while progress[HELD]:
+            deadline.check()
+            if not spread(space, self.costs, self._front, budget):
+                self._enlarge()
+            self._touched = slice(progress[LOWEST_NODE] - rim, progress[HIGHEST_NODE] + rim + 1)
+            budget = min(budget + budget // 4, LONGEST_SLICE)
+            yield progress.item(BUCKET) * cells.OPEN_STEP if progress[HELD] else self.unreached
+
+    def run(
+        self, space: FloodSpace, sources: Nodes, deadline: Deadline, goals: Nodes | None = None
+    ) -> Array:
+        """Floods all that it can reach, or until the `goals` have their costs. Returns `costs`."""
+        for final_below in self.spreading(space, sources, deadline):
+            if goals is not None and not len(goals := goals[self.costs[goals] >= final_below]):
+                break
+        return self.costs
+
+    def _enlarge(self) -> None:
+        self._front = self._front._replace(buckets=np.tile(self._front.buckets, 2))
