@@ -55,7 +55,7 @@ class Polygon(NamedTuple):
 
     def checker(self, codes: Codes, kinds: int, distances: Array = NO_FIELD) -> PolygonChecker:
         """A distance field, to those kinds or to more, makes it much faster."""
-        vertices, discs, box, reach, *_ = self.outline
+        vertices, discs, _, box, reach, *_ = self.outline
         return PolygonChecker(codes, distances, kinds, vertices, discs, box, reach)
 
     def clearance(self, codes: Codes, kinds: int, poses: GridPoses, limit: float) -> float:

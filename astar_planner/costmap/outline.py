@@ -2,6 +2,7 @@
 
 import math
 from functools import lru_cache
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +13,9 @@ from astar_planner.model.geometry import Point
 from astar_planner.settings import Settings
 
 MOST_DISCS = 16
+PROBES = 24
 DISCS_PER_WIDTH = 1.7
-COMFORT = 0.15  # metres beyond the hard margin, within which the body's ends count as squeezed
+COMFORT = 0.15  # metres beyond the hard margin, within which the body counts as squeezed
 LOOK_AHEAD = 0.2  # metres more that the distance field covers, so that checks can skip steps
 
 
@@ -21,7 +23,8 @@ class Outline(NamedTuple):
     """In the base frame. A round robot is one vertex, with its radius as the margin."""
 
     vertices: Array
-    discs: Array  # x, y, the radius that covers a slice of the body, and one that the body covers
+    discs: Array  # x, y and radius; together they cover the body
+    probes: Array  # points round the outline
     box: tuple[float, float, float, float]  # the middle of the bounding box, and half its sides
     reach: float  # from the base to the farthest vertex or disc's centre
     anchor: Point  # the centre of the body's widest disc
@@ -43,7 +46,13 @@ def field_reach(settings: Settings, resolution: float) -> float:
 def _outline(footprint: str, resolution: float) -> Outline:
     if not footprint:
         return Outline(
-            np.zeros((1, 2)), np.zeros((1, 4)), (0.0, 0.0, 0.0, 0.0), 0.0, (0.0, 0.0), 0.0
+            np.zeros((1, 2)),
+            np.zeros((1, 3)),
+            np.zeros((1, 2)),
+            (0.0, 0.0, 0.0, 0.0),
+            0.0,
+            (0.0, 0.0),
+            0.0,
         )
     vertices = vertices_of(footprint) / resolution
     low, size = vertices.min(axis=0), np.ptp(vertices, axis=0)
@@ -51,10 +60,23 @@ def _outline(footprint: str, resolution: float) -> Outline:
     counts[size.argmax()] = min(math.ceil(DISCS_PER_WIDTH * size.max() / size.min()), MOST_DISCS)
     centres = low + size * (np.argwhere(np.ones(counts)) + 0.5) / counts
     covering = np.full(len(centres), math.hypot(*size / counts) / 2)
-    discs = np.column_stack([centres, covering, depths(vertices, centres)])
+    discs = np.ascontiguousarray(np.column_stack([centres, covering]))
     reach = np.hypot(*np.concatenate([vertices, centres]).T).max()
     box = tuple(np.concatenate([low + size / 2, size / 2]).tolist())
-    return Outline(vertices, discs, box, float(reach), *_widest_disc(vertices, low, size))
+    return Outline(
+        vertices, discs, _probes(vertices), box, float(reach), *_widest_disc(vertices, low, size)
+    )
+
+
+def _probes(vertices: Array) -> Array:
+    """Evenly along each edge, from its first vertex."""
+    edges = np.roll(vertices, -1, axis=0) - vertices
+    lengths = np.hypot(*edges.T)
+    counts = np.ceil(PROBES * lengths / lengths.sum() - 0.5).clip(1).astype(int)
+    probes = np.concatenate(
+        list(map(np.linspace, vertices, vertices + edges, counts, repeat(False)))
+    )
+    return np.ascontiguousarray(probes[:: max(len(probes) // PROBES, 1)])
 
 
 def _widest_disc(vertices: Array, low: Array, size: Array) -> tuple[Point, float]:

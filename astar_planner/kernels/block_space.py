@@ -40,7 +40,6 @@ class BlockSpace(NamedTuple):
     gates: Array  # [block, axis]: the least `cost_rate` on its side towards +x, or +y
     least_field: float  # the distance field's value below which the disc cannot be in a cell
     sure_field: float  # and from which it fits at the centre
-    cover: float  # the margin, and the radius of the body's covering discs
 
 
 class Guide(NamedTuple):
@@ -108,7 +107,7 @@ def _measure_gate(space: BlockSpace, block: int, is_upward: bool) -> float:
             field = math.sqrt(min(here, there)) / 2
             if field >= space.least_field:
                 weight = widen(driver.weights[row, col])
-                rate = cost_rate(driver, weight, math.sqrt(here) / 2 - space.cover)
+                rate = cost_rate(driver, weight, math.sqrt(here) / 2 - space.sure_field)
                 least = min(least, rate * (1 if field >= space.sure_field else 2))
     return least
 

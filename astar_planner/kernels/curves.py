@@ -17,7 +17,7 @@ Motion = tuple[float, float]
 
 REVERSE, ON_THE_SPOT, FORWARD, ANY_GEAR = -1, 0, 1, 2
 NEGLIGIBLE = 1e-8  # cells or radians
-UNSEEN = 1e-6  # a motion this small gets no pose of its own
+UNSEEN = 1e-5  # a motion this small gets no pose of its own
 MOST_CURVES = 32
 CURVE = np.dtype([("cost", "f8"), ("motions", "f8", (3, 2))], align=True)
 

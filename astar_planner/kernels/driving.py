@@ -12,13 +12,14 @@ import numpy as np
 from astar_planner.kernels.cells import BASE_WEIGHT, INSCRIBED
 from astar_planner.kernels.compiler import inline, kernel, subroutine
 from astar_planner.kernels.curves import Steering, chord_of, effort, wrapped
-from astar_planner.kernels.distance import segment_clearance
+from astar_planner.kernels.distance import HALF_DIAGONAL, segment_clearance
 from astar_planner.kernels.polyline import distance, point_at
 from astar_planner.kernels.sweep import (
     Frame,
     PolygonChecker,
     field_near,
     frame_of,
+    nearest_cell,
     pose_at,
     step_clearance,
     to_map,
@@ -33,6 +34,8 @@ class Driver(NamedTuple):
     """A robot on a costmap."""
 
     body: PolygonChecker
+    probes: Array  # points on the body's outline
+    trusts_probes: bool  # whatever the distance field shows at one is in the body's way
     steering: Steering
     weights: Weights
     top_weight: int  # stands in for the weight of a blocked cell
@@ -51,7 +54,7 @@ def step_count(step: float, length: float, turn: float) -> int:
 @inline
 def cost_rate(driver: Driver, weight: int, room: float) -> float:
     """What `effort` is multiplied by, over a cell of that weight and with that much room."""
-    squeeze = min(max(1 - room / driver.comfort, 0.0), 1.5)
+    squeeze = min(max(1 - room / driver.comfort, 0.0), 1.5) ** 2
     return min(weight, driver.top_weight) / BASE_WEIGHT + driver.squeeze_cost * squeeze
 
 
@@ -94,7 +97,7 @@ def path_cost(driver: Driver, poses: GridPoses) -> float:
         length = distance(a[:2], b[:2])
         if (b[0] - a[0]) * middle[2] + (b[1] - a[1]) * middle[3] < -1e-9:
             length *= -1 if driver.steering.reverse_penalty < np.inf else 1
-        rate = cost_rate(driver, _weight_under(driver, middle), _room(driver, middle)[0])
+        rate = cost_rate(driver, _weight_under(driver, middle), _probed_room(driver, middle))
         total += rate * effort(driver.steering, length, turn)
     return total
 
@@ -113,18 +116,20 @@ def _step_rate(
     if not (0 <= min(a[1], b[1]) <= max(a[1], b[1]) < rows - 2):
         return np.inf, 0.0
     sweep = abs(chord) + abs(b[2] - a[2]) * body.reach
-    usual_room, margin = room, driver.margin
+    margin, probed = driver.margin, driver.comfort
     if room < max(driver.comfort, sweep / 2):
-        usual_room, room, most_room = _room(driver, middle)
-        if most_room < 0 or (
-            room < sweep / 2 and step_clearance(body, a, b, margin, margin) < margin
-        ):
-            return np.inf, 0.0
+        room = least_room(driver, middle)
+    if room < driver.comfort:
+        probed = _probed_room(driver, middle)
+    if probed < -HALF_DIAGONAL and driver.trusts_probes:
+        return np.inf, 0.0
+    if room < sweep / 2 and step_clearance(body, a, b, margin, margin) < margin:
+        return np.inf, 0.0
     if driver.avoids_inscribed and not segment_clearance(
         body.codes, INSCRIBED, a[:2], b[:2], 0.1, 0.0
     ):
         return np.inf, 0.0
-    return cost_rate(driver, _weight_under(driver, middle), usual_room), room - sweep
+    return cost_rate(driver, _weight_under(driver, middle), probed), room - sweep
 
 
 @inline
@@ -135,13 +140,22 @@ def _weight_under(driver: Driver, frame: Frame) -> int:
 
 
 @inline
-def _room(driver: Driver, frame: Frame) -> tuple[float, float, float]:
-    """Between the body's discs and obstacles, beyond the margin: about, at least and at most."""
-    discs = driver.body.discs
-    about = least = most = np.inf
+def least_room(driver: Driver, frame: Frame) -> float:
+    """A lower bound on the body's distance from obstacles, beyond the margin."""
+    discs, least = driver.body.discs, np.inf
     for disc in range(len(discs)):
         field, error = field_near(driver.body.distances, to_map(frame, point_at(discs, disc)))
-        about = min(about, field - discs[disc, 2])
-        least = min(least, field - discs[disc, 2] - error)
-        most = min(most, field - discs[disc, 3] + error)
-    return about - driver.margin, least - driver.margin, most - driver.margin
+        least = min(least, field - error - discs[disc, 2])
+    return least - driver.margin
+
+
+@inline
+def _probed_room(driver: Driver, frame: Frame) -> float:
+    """About that distance, to a cell."""
+    least = np.int32(2**30)
+    for probe in range(len(driver.probes)):
+        row, col = nearest_cell(
+            driver.body.distances, to_map(frame, point_at(driver.probes, probe))
+        )
+        least = min(least, driver.body.distances[np.uintp(row + 1), np.uintp(col + 1)])
+    return math.sqrt(least) / 2 - driver.margin

@@ -108,7 +108,7 @@ def lay_poses(links: Array, step: float, spacing: float, poses: GridPoses) -> in
         pose = start_of(link)
         for index in range(3):
             length, turn = link["motions"][index, 0], link["motions"][index, 1]
-            steps = step_count(step, length, turn) if abs(length) + abs(turn) > UNSEEN else 0
+            steps = step_count(step, length, turn) if abs(length or 10 * turn) > UNSEEN else 0
             parts = int(abs(length) / max(steps, 1) / spacing * (1 - 1e-12)) + 1
             a = pose
             for number in range(1, steps + 1 if count + steps * parts <= len(poses) else 0):

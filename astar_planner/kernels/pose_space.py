@@ -14,13 +14,14 @@ from astar_planner.kernels.astar import estimate, expand, is_goal
 from astar_planner.kernels.block_space import Guide, cost_to_go
 from astar_planner.kernels.compiler import defines, inline, widen
 from astar_planner.kernels.curves import REVERSE, effort, gear_after, moved, shift_cost
-from astar_planner.kernels.driving import motion_cost
+from astar_planner.kernels.driving import least_room, motion_cost
 from astar_planner.kernels.links import join
 from astar_planner.kernels.polyline import Point
 from astar_planner.kernels.pose_tree import (
     TRUNK,
     PoseTree,
     add,
+    add_unlisted,
     ancestor,
     bin_of,
     find,
@@ -32,9 +33,7 @@ from astar_planner.model.arrays import Array
 from astar_planner.model.geometry import Pose
 
 FINEST_LEVEL = 3
-GREED = 1.2  # the weight of the estimate
-TOLERANCE = 1.05  # a trip may cost this much more than the highest F so far
-PATIENCE = 30_000  # expansions at fine levels that get no nearer, after which there are no more
+PATIENCE = 30_000  # expansions at fine levels that get nowhere new, after which there are no more
 MEETING_HEADINGS = 8
 MOST_MOTIONS = 11  # successors of a pose
 MEETING = np.dtype([("cost", "f8"), ("nodes", "i8", 2)])
@@ -47,6 +46,7 @@ class Lattice(NamedTuple):
     headings: int
     motions: Array  # rows of gear, side turned to, and radius
     anchor: Point  # the place on the body that the guide's disc is about
+    greed: float  # the weight of the estimate
     refining_cost: float  # added to the estimate for each level
 
 
@@ -65,7 +65,7 @@ def _estimate(space: PoseSpace, node: int, goal: int) -> float:
     if node == TRUNK:
         return 0.0
     record = space.tree.nodes[node]
-    return GREED * record["h"] + record["level"] * space.lattice.refining_cost
+    return space.lattice.greed * record["h"] + record["level"] * space.lattice.refining_cost
 
 
 @defines(is_goal, PoseSpace)
@@ -73,7 +73,7 @@ def _is_goal(space: PoseSpace, node: int, goal: int) -> bool:
     record, tally = space.tree.nodes[node], space.tree.tally[0]
     tally["highest_f"] = max(tally["highest_f"], record["g"] + estimate(space, node, goal))
     highest = max(tally["highest_f"], space.other.tally[0]["highest_f"])
-    return space.meeting[0]["cost"] <= TOLERANCE * highest
+    return space.meeting[0]["cost"] <= highest
 
 
 @defines(expand, PoseSpace)
@@ -98,13 +98,12 @@ def _expand(space: PoseSpace, node: int, move: int, goal: int, successors: Array
     tally["expanded"] += 1
     _try_to_meet(space, node)
 
-    count, is_hemmed_in = 0, False
+    count, is_hemmed_in = 0, least_room(driver, frame_of(pose)) < lattice.side / (2 << level)
     for index in range(len(lattice.motions)):
         length, turn = _motion(lattice, index, level, pose[2], 1 - 2 * space.end)
         child = moved(pose, -length, -turn) if space.end else moved(pose, length, turn)
         gear = gear_after(0, length, turn)
         shift = shift_cost(driver.steering, widen(record["gear"]), gear)
-        # Each step that is taken returns one level towards the coarsest.
         child_bin = _bin(lattice, child, level, gear)
         rival = find(tree, child_bin)
         limit = np.inf if rival == TRUNK else tree.nodes[rival]["g"] - g - shift
@@ -125,13 +124,11 @@ def _expand(space: PoseSpace, node: int, move: int, goal: int, successors: Array
             level if is_hemmed_in else max(level - 1, 0)
         )
     if is_hemmed_in and level < FINEST_LEVEL and may_refine:
-        finer_bin = _bin(lattice, pose, level + 1, widen(record["gear"]))
-        if find(tree, finer_bin) == TRUNK:
-            new = add(tree, finer_bin)
-            _fill(tree.nodes[new], pose, g, node, 0.0, 0.0, widen(record["gear"]))
-            tree.nodes[new]["h"], tree.nodes[new]["level"] = record["h"], level + 1
-            successors[count]["node"], successors[count]["cost"] = new, 0.0
-            count += 1
+        twin = add_unlisted(tree)
+        _fill(tree.nodes[twin], pose, g, node, 0.0, 0.0, widen(record["gear"]))
+        tree.nodes[twin]["h"], tree.nodes[twin]["level"] = record["h"], level + 1
+        successors[count]["node"], successors[count]["cost"] = twin, 0.0
+        count += 1
     return count
 
 
@@ -184,6 +181,8 @@ def _try_to_meet(space: PoseSpace, node: int) -> None:
 
     place = bin_of(pose_of(tree, node), radius, MEETING_HEADINGS, 0)
     own = _met_in(tree, place, radius)
+    if own == TRUNK and record["level"]:
+        tree.tally[0]["fine_since_progress"] = 0  # it is of use, since it has got somewhere new
     if own == TRUNK or record["g"] < tree.nodes[own]["g"]:
         tree.meeting_slots[slot_of(place) % len(tree.meeting_slots)] = node
     met = _met_in(other, place, radius)

@@ -79,6 +79,15 @@ def add(tree: PoseTree, pose_bin: int) -> int:
 
 
 @inline
+def add_unlisted(tree: PoseTree) -> int:
+    """A node that `find` does not see."""
+    node = tree.tally[0]["count"]
+    record, tree.tally[0]["count"] = tree.nodes[node], node + 1
+    record["next"], record["bin"], record["is_closed"] = TRUNK, -1, False
+    return node
+
+
+@inline
 def ancestor(tree: PoseTree, node: int, distance: float) -> int:
     """The node about that far back along the way to this one, or else its root."""
     while distance > 0 and tree.nodes[node]["parent"] != TRUNK:

@@ -37,7 +37,7 @@ class PolygonChecker(NamedTuple):
     distances: Array  # may be empty
     kinds: int
     vertices: Array
-    discs: Array  # x, y, the radius that covers a part of the body, and one that the body covers
+    discs: Array  # x, y and radius; together they cover the body
     box: tuple[float, float, float, float]  # the middle of the bounding box, and half its sides
     reach: float  # from the base to the farthest vertex or disc's centre
 
@@ -70,11 +70,16 @@ def between(a: Pose, b: Pose, share: float) -> Pose:
 
 
 @inline
+def nearest_cell(bordered: Array, point: Point) -> tuple[int, int]:
+    rows, cols = bordered.shape
+    return min(max(int(point[1]), 0), rows - 3), min(max(int(point[0]), 0), cols - 3)
+
+
+@inline
 def field_near(distances: Array, point: Point) -> tuple[float, float]:
     """The distance field at the map's nearest cell centre, and how far away that centre is."""
-    col = min(max(int(point[0]), 0), distances.shape[1] - 3)
-    row = min(max(int(point[1]), 0), distances.shape[0] - 3)
-    squared = np.float32(distances[np.uintp(row + 1), np.uintp(col + 1)])
+    row, col = nearest_cell(distances, point)
+    squared = distances[np.uintp(row + 1), np.uintp(col + 1)]
     return math.sqrt(squared) / 2, distance(point, (col + 0.5, row + 0.5))
 
 

@@ -22,3 +22,5 @@ class Path:
     """For each step before that: its distance to each kind of obstacle, up to the hard margin."""
     lane_costs: Costs | None = None
     """With a route graph, for each step: its share of a lane's cost, or NaN off the lanes."""
+    expanded: int = 0
+    """Nodes, over all the searches that the plan took."""

@@ -112,7 +112,17 @@ def assemble(
         lane_costs = np.concatenate([np.full(ends[0], np.nan), *(leg.lane_costs for leg in legs)])
     rooms = escape_clearances(query, poses[: len(escape)]) if ends[0] else ()
     via_indices, via_offsets = tuple(ends[1:]), tuple(offsets[:-1])
-    return Path(poses, length, offsets[-1], via_indices, via_offsets, ends[0], rooms, lane_costs)
+    return Path(
+        poses,
+        length,
+        offsets[-1],
+        via_indices,
+        via_offsets,
+        ends[0],
+        rooms,
+        lane_costs,
+        query.deadline.expansions,
+    )
 
 
 def _fit(query: Query, point: Point, region: int) -> Endpoint | None:

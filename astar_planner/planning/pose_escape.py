@@ -78,7 +78,10 @@ def _lenient(driver: Driver, rooms: dict[int, float]) -> Driver:
     """One that keeps only the room that it has, and ignores the kinds that it is already in."""
     kinds = int(np.bitwise_or.reduce([kind for kind, room in rooms.items() if room]))
     room = min(room for room in rooms.values() if room)
-    discs = driver.body.discs.copy()
-    discs[:, 3] = -np.inf  # the distance field, which counts every kind, no longer proves a hit
-    body = driver.body._replace(kinds=kinds, discs=discs)
-    return driver._replace(body=body, margin=max(room - ROUNDING, room / 2), avoids_inscribed=False)
+    body = driver.body._replace(kinds=kinds)
+    return driver._replace(
+        body=body,
+        margin=max(room - ROUNDING, room / 2),
+        avoids_inscribed=False,
+        trusts_probes=False,
+    )

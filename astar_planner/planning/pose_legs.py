@@ -78,7 +78,8 @@ def drive_to(query: Query, starts: Roots, stop: Pose) -> PoseLeg | Failure | Non
     ):
         return exact
     goals = pose_ends.near(search, stop, reach)
-    moved = drive(query, starts, goals, any_heading) if len(goals.poses) else None
+    effort = sys.maxsize if exact in (None, Failure.TOO_NARROW) else TRIAL_EFFORT
+    moved = drive(query, starts, goals, any_heading, effort) if len(goals.poses) else None
     return moved._replace(is_moved=True) if isinstance(moved, PoseLeg) else exact or moved
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from astar_planner.errors import GoalOutsideMapError, PlanningError, StartOutsideMapError
 from astar_planner.kernels.curves import UNSEEN
-from astar_planner.model.arrays import GridPoses
+from astar_planner.model.arrays import Array, GridPoses
 from astar_planner.model.geometry import Pose, Stop, wrap_angle
 from astar_planner.model.path import Path
 from astar_planner.planning import explanations, pose_explanations, smoothing
@@ -69,9 +69,7 @@ def assemble(
         offsets.append(math.dist(poses[end, :2], stop[:2]) if leg.is_moved else 0.0)
         poses[end, 2 * leg.is_moved : len(stop)] = stop[2 * leg.is_moved :]
     poses[0] = start
-    # A turn on the spot stays at exactly one position, whatever rounding did to its ends.
-    for end in (0, *ends):
-        poses[_still_about(x, y, end), :2] = poses[end, :2]
+    poses[:, :2] = poses[_places(np.hypot(np.diff(x), np.diff(y)) < UNSEEN / 10, [*ends, 0]), :2]
 
     lane_costs = None
     if query.lanes:
@@ -82,16 +80,25 @@ def assemble(
     length = float(np.hypot(*np.diff(poses[:, :2], axis=0).T).sum())
     rooms = escape_clearances(query, poses[: len(escape)])
     via_indices, via_offsets = tuple(ends[:-1]), tuple(offsets[:-1])
-    return Path(poses, length, offsets[-1], via_indices, via_offsets, clear_from, rooms, lane_costs)
+    return Path(
+        poses,
+        length,
+        offsets[-1],
+        via_indices,
+        via_offsets,
+        clear_from,
+        rooms,
+        lane_costs,
+        query.deadline.expansions,
+    )
 
 
-def _still_about(x: GridPoses, y: GridPoses, index: int) -> slice:
-    first = last = index
-    while first and math.hypot(x[first - 1] - x[index], y[first - 1] - y[index]) < UNSEEN:
-        first -= 1
-    while last + 1 < len(x) and math.hypot(x[last + 1] - x[index], y[last + 1] - y[index]) < UNSEEN:
-        last += 1
-    return slice(first, last + 1)
+def _places(is_still: Array, exact: list[int]) -> Array:
+    """For each pose, whose position it takes: rounding must not move a turn on the spot."""
+    spots = np.append(0, np.cumsum(~is_still))
+    owners = np.flatnonzero(np.append(True, ~is_still))
+    owners[spots[exact]] = exact
+    return owners[spots]
 
 
 def _grid_pose(query: Query, name: str, stop: Stop, error: type[PlanningError]) -> Pose:

@@ -15,6 +15,7 @@ class Deadline:
 
     def __init__(self, seconds: float = math.inf, cancelled: Cancelled | None = None) -> None:
         self._seconds, self._cancelled = seconds, cancelled
+        self.expansions = 0  # by the searches that it has limited
         self._end, self._compiled = time.monotonic() + seconds, seconds_compiling()
 
     def check(self) -> None:

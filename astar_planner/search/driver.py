@@ -15,12 +15,15 @@ from astar_planner.model.geometry import Point
 from astar_planner.settings import Settings
 
 LEAST_SIZE = 6.0  # cells; the map cannot show what a smaller robot would gain by finer motions
+GREED = 1.2
+SQUEEZE_COST = 2.0
+LEAST_RADIUS = 0.01  # cells; on a smaller circle, rounding would hide which way a step goes
 USUAL_STEP = 0.05  # metres
 # In robot sizes, which run from the base to the padded body's farthest point.
 EASY_RADIUS = 1.25
 EASY_TURN_COST = 0.1
 SHARP_TURN_COST = 0.4
-GEAR_CHANGE_COST = 0.5
+GEAR_CHANGE_COST = 0.35
 REFINING_COST = 3.0
 HEADINGS = (16, 32, 64, 128, 256, 512)
 
@@ -37,7 +40,7 @@ def driver_on(costmap: Costmap, settings: Settings) -> Driver:
         settings.minimum_turning_radius / resolution,
     )
     steering = Steering(
-        least_radius=radius,
+        least_radius=radius and max(radius, LEAST_RADIUS),
         easy_radius=radius if radius >= size / 2 else EASY_RADIUS * size,
         reverse_penalty=settings.reverse_penalty if settings.allow_reversing else math.inf,
         easy_turn_cost=EASY_TURN_COST * size,
@@ -47,12 +50,14 @@ def driver_on(costmap: Costmap, settings: Settings) -> Driver:
     )
     return Driver(
         polygon.checker(costmap.codes, cells.INFLATED, costmap.distances),
+        polygon.outline.probes,
+        not settings.allow_unknown,  # else a probe may be beyond the map's edge
         steering,
         costmap.weights,
         costmap.checker.top_weight,
         polygon.margin,
         comfort=COMFORT / resolution,
-        squeeze_cost=min(settings.cost_travel_multiplier / 2, 1.0),
+        squeeze_cost=SQUEEZE_COST * min(settings.cost_travel_multiplier / 2, 1.0),
         avoids_inscribed=settings.map_is_costmap,
         step=min(max(settings.path_spacing / resolution, min(USUAL_STEP / resolution, 1.0)), 2.0),
     )
@@ -67,4 +72,6 @@ def lattice_for(driver: Driver, anchor: Point) -> Lattice:
     if steering.least_radius < steering.easy_radius:
         gears = gears if steering.least_radius else (FORWARD,)
         motions += [(gear, side, steering.least_radius) for gear in gears for side in (1, -1)]
-    return Lattice(circle / headings, headings, np.array(motions), anchor, REFINING_COST * size)
+    return Lattice(
+        circle / headings, headings, np.array(motions), anchor, GREED, REFINING_COST * size
+    )

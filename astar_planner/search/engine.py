@@ -57,6 +57,7 @@ class SearchEngine:
             budget = min(EXPANSIONS_PER_SLICE, effort - self.expanded)
             status, count = advance(space, self._work, self._search_id, starts, goal, budget)
             self.expanded, starts = self.expanded + count, GO_ON
+            deadline.expansions += count
             if status == astar.OUT_OF_ROOM:
                 self._enlarge()
             elif status != astar.PAUSED:

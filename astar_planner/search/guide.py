@@ -21,11 +21,9 @@ class Guides:
         radius = outline.anchor_radius + driver.margin
         side = max(round(radius), 1)  # no wall, with the disc's margins, fits within a block
         rows, cols = (math.ceil((count - 2) / side) + 2 for count in driver.weights.shape)
-        least_field, cover = max(radius - HALF_DIAGONAL, 0.25), outline.discs[:, 2].max()
+        least_field = max(radius - HALF_DIAGONAL, 0.25)
         gates = np.zeros((rows * cols, 2), np.float32)
-        self._space = BlockSpace(
-            driver, side, cols, gates, least_field, radius, cover + driver.margin
-        )
+        self._space = BlockSpace(driver, side, cols, gates, least_field, radius)
         self._anchor = outline.anchor
         self._engines = [
             SearchEngine(len(gates), np.uint8, 8, BUCKETS_PER_BLOCK / side) for _ in "01"

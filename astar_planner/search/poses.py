@@ -25,6 +25,7 @@ from astar_planner.search.tree import Roots, Tree
 from astar_planner.settings import Settings
 
 FIRST_TURN, LONGEST_TURN = 24, 1000  # expansions
+SECOND_THOUGHTS = 800  # the least for which a way that has been found may still be bettered
 FROM_THE_TRUNK = np.array([TRUNK], np.int64)
 NO_ROOTS = Roots.at(np.empty((0, 3)))
 
@@ -82,6 +83,8 @@ class PoseSearch:
                 if status != astar.PAUSED:
                     return self._way() or (Failure.GOAL_SHUT_IN if end else Failure.START_SHUT_IN)
             spent += turn
+            if self._meeting["cost"][0] < np.inf:
+                effort = min(effort, spent + max(spent, SECOND_THOUGHTS))
         return self._way() or Failure.GAVE_UP
 
     def flood(
