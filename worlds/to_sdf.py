@@ -9,7 +9,7 @@ WORLD = """\
 <?xml version="1.0"?>
 <!-- Made from floor_plan.yaml and robot.sdf by `make world`. -->
 <sdf version="1.9">
-  <world name="{name}">
+  <world name="office">
     <physics name="coarse" type="ignored">
       <max_step_size>0.01</max_step_size>
       <real_time_factor>1</real_time_factor>
@@ -67,9 +67,7 @@ def write_world(plan: FloorPlan, robot_sdf: str, path: Path) -> None:
         SOLID.format(name=f"{solid.kind}_{index}", shape=_shape(solid), rgb=_text(*solid.colour))
         for index, solid in enumerate(plan.solids)
     )
-    path.write_text(
-        WORLD.format(name=path.stem, robot=indent(model, "  "), solids=indent(solids, " " * 8))
-    )
+    path.write_text(WORLD.format(robot=indent(model, "  "), solids=indent(solids, " " * 8)))
 
 
 def _shape(solid: Solid) -> str:

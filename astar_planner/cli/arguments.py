@@ -11,6 +11,7 @@ from astar_planner.settings import Settings
 
 PROGRAM = "astar-planner"
 PICTURE_SUFFIXES = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
+METAVARS = {"footprint": '"[[X, Y], ...]"'}
 NUMBER = re.compile(r"[-+]?(\.?\d[\d.,]*(e[-+]?\d+)?|inf|nan)", re.IGNORECASE)
 
 
@@ -95,8 +96,8 @@ def _declare_map(parser: argparse.ArgumentParser) -> None:
         "settings", "The same as the node's parameters. --no-NAME is short for --NAME false."
     ).add_argument
     for name, option in Settings.options().items():
-        default = f"{str(option.default).lower()} {option.unit}".strip()
-        metavar = "|".join(map(str, option.choices)) or "NUMBER"
+        default = f"{str(option.default).lower()} {option.unit}".strip() or "none"
+        metavar = "|".join(map(str, option.choices)) or METAVARS.get(name, "NUMBER")
         if isinstance(option.default, bool):
             metavar = "[true|false]"
         add(

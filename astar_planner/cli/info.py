@@ -81,8 +81,9 @@ def _as_text(planner: Planner, facts: dict[str, Any]) -> str:
         lines.append(f"{kind:10}{facts[kind]} cells ({facts[kind] / grid.occupancy.size:.1%})")
     if graph:
         lines.append(f"lanes     {len(graph.ids)} nodes, {len(graph.costs)} edges")
-    count, radius = facts["region_count"], planner.settings.robot_radius
-    lines.append(f"regions   {count} that a robot of radius {radius:g} m can move in")
+    count, settings = facts["region_count"], planner.settings
+    robot = "the body's inner disc" if settings.footprint else "a robot"
+    lines.append(f"regions   {count} that {robot} of radius {settings.disc_radius:g} m can move in")
     for rank, region in enumerate(facts["largest_regions"], 1):
         x, y = region["point"]
         lines.append(f"  {rank}: {region['area']:.2f} m^2, such as at {x:.3f} {y:.3f}")

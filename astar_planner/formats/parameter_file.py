@@ -91,7 +91,8 @@ def _read(section: Section, file: Path) -> dict[str, Any]:
         name = key.value
         if name in WANTED:
             if not isinstance(value, yaml.ScalarNode):
-                raise ValueError(f"{_where(key)}: {name} must be {options[name].expects}")
+                expects = options[name].expects.replace("text", "text, in quotes")
+                raise ValueError(f"{_where(key)}: {name} must be {expects}")
             try:
                 values[name] = read_setting(name, options[name], value.value)
             except ValueError as error:

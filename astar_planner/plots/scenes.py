@@ -10,6 +10,7 @@ from astar_planner.model.arrays import Array
 from astar_planner.model.grid import GridMap
 from astar_planner.model.path import Path
 from astar_planner.planning.planner import Planner
+from astar_planner.plots.body import draw_bodies, draw_drive
 from astar_planner.plots.cells import draw_cells, known_corners
 from astar_planner.plots.lanes import draw_lanes, label_nodes, node_points, reachable_nodes
 from astar_planner.plots.picture import Picture, styled
@@ -23,6 +24,7 @@ from astar_planner.plots.search import (
 from astar_planner.search.grid import Exploration
 from astar_planner.search.route_graph import Route, RouteGraph
 from astar_planner.search.sets import sets_image
+from astar_planner.settings import Settings
 
 PATH, START, GOAL, REACHABLE = "#1663d6", "#14934a", "#d92638", "#7fd68f"
 REGION_COLOURS = (REACHABLE, "#7db4f0", "#c39bea", "#62d3d6", "#e6df4e")
@@ -60,6 +62,8 @@ def draw_plan(
         if is_annotated:
             annotate_search(picture, grid, searches)
         picture.line(outcome.poses, "path", **(HIGHLIGHTER if is_annotated else PEN))
+    if planner.settings.is_shaped:
+        _draw_robot(picture, planner.settings, stops, outcome)
     _draw_stops(picture, stops)
     return picture.finish(title)
 
@@ -76,8 +80,8 @@ def draw_regions(name: str, planner: Planner, regions: Array, largest: Sequence[
     if planner.route_graph:
         draw_lanes(picture, planner.route_graph)
         label_nodes(picture, planner.route_graph)
-    radius = planner.settings.robot_radius
-    return picture.finish(f"{name}: where a robot of radius {radius:g} m can move")
+    radius = planner.settings.disc_radius
+    return picture.finish(f"{name}: where a disc of radius {radius:g} m can move")
 
 
 @styled
@@ -109,6 +113,21 @@ def _picture_of(grid: GridMap, places: Array) -> Picture:
     fits = ((places >= corners.min(axis=0)) & (places <= corners.max(axis=0))).all()
     scale = LARGEST_CELL_PIXELS / grid.resolution
     return Picture(np.vstack([corners, places]), padding=0 if fits else 0.03, most_scale=scale)
+
+
+def _draw_robot(
+    picture: Picture,
+    settings: Settings,
+    stops: Sequence[Sequence[float]],
+    outcome: Path | PlanningError,
+) -> None:
+    """After a failure it stands where it was asked to, which shows what is in its way."""
+    ends: Any = stops
+    if isinstance(outcome, Path):
+        draw_drive(picture, settings, ends := outcome.poses)
+    for pose, colour in ((ends[0], START), (ends[-1], GOAL)):
+        if len(pose) == 3:
+            draw_bodies(picture, settings, np.array([pose]), [colour], 1.6)
 
 
 def _draw_stops(picture: Picture, stops: Sequence[Sequence[float]]) -> None:

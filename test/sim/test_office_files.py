@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from astar_planner import load_map
+from astar_planner import Settings, load_map
+from astar_planner.formats.parameter_file import load_parameters
 from astar_planner.sim import kinematics
 from support.driving import BODY_RADIUS
 from support.shared import ROOT
-from worlds.generate import generate
+from worlds.generate import BODIES, generate
 
 GRID = load_map(ROOT / "maps/office.yaml")
 WORLD = ElementTree.parse(ROOT / "worlds/office.sdf")
@@ -41,7 +42,8 @@ def test_both_are_what_the_floor_plan_gives(tmp_path):
     fresh = load_map(tmp_path / "office.yaml")
     assert fresh.same_geometry(GRID), "run `make world`"
     assert np.array_equal(fresh.occupancy, GRID.occupancy), "run `make world`"
-    assert (tmp_path / "office.sdf").read_text() == (ROOT / "worlds/office.sdf").read_text()
+    for name in BODIES:
+        assert (tmp_path / name).read_text() == (ROOT / "worlds" / name).read_text()
 
 
 def test_free_cells_hold_nothing_solid_and_occupied_cells_do():
@@ -74,3 +76,9 @@ def test_the_world_downloads_nothing():
 )
 def test_both_simulators_have_the_same_robot(path, value):
     assert numbers(WORLD, path) == [value]
+
+
+def test_the_long_robot_is_the_one_that_its_parameter_file_describes():
+    world = ElementTree.parse(ROOT / "worlds/office_amr.sdf")
+    corners = Settings(**load_parameters(ROOT / "config/amr.yaml")).polygon
+    assert (2 * abs(corners) == numbers(world, ".//collision[@name='body']//size")[:2]).all()

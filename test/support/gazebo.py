@@ -40,10 +40,10 @@ def bridge_command():
 class Gazebo:
     """A context manager. `odometry` fills with the robot's true poses."""
 
-    def __init__(self, probe):
+    def __init__(self, probe, world="office.sdf"):
         self.probe = probe
         self._own = [
-            probe.run(gz("sim", "-s", "-r", "--headless-rendering", ROOT / "worlds/office.sdf")),
+            probe.run(gz("sim", "-s", "-r", "--headless-rendering", ROOT / "worlds" / world)),
             probe.run(gz("topic", "--echo", "--topic", "/bumper")),
         ]
         arguments = ["--ros-args", "-r", f"__ns:={probe.get_namespace()}"]

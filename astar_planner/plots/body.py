@@ -1,0 +1,63 @@
+"""A shaped robot's body along its path."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.collections import PolyCollection
+from matplotlib.colors import to_rgba
+
+from astar_planner.model.arrays import Array, Poses
+from astar_planner.plots.picture import Picture
+from astar_planner.settings import Settings
+
+FORWARDS, BACKWARDS = "#1663d6", "#8a2fc2"
+MOST_BODIES = 150
+LEAST_PIXELS_APART = 14
+SHARE_APART = 0.7  # of the body's length
+
+
+def draw_drive(picture: Picture, settings: Settings, poses: Poses) -> None:
+    """The body at every stop, and at even steps of its farthest corner's way between them."""
+    outline, moves = _outline(settings), np.diff(poses[:, :2] @ (1, 1j))
+    turns = np.diff(np.unwrap(poses[:, 2]))
+    directions = np.sign((moves * np.exp(-1j * poses[:-1, 2])).real.round(9))
+    swept = np.append(0, (np.abs(moves) + np.abs(turns) * np.abs(outline).max()).cumsum())
+    apart = max(
+        SHARE_APART * np.ptp(outline.real),
+        LEAST_PIXELS_APART / picture.pixels_per_metre,
+        swept[-1] / MOST_BODIES,
+    )
+    stops = np.r_[0, 1 + np.flatnonzero(np.diff(directions)), len(moves)]
+    # Counts bodies from stop to stop, with a whole number between any two.
+    counts = np.append(0, np.maximum(np.rint(np.diff(swept[stops]) / apart), 1).cumsum())
+    places = np.interp(np.arange(1, counts[-1]), counts, swept[stops])
+    shown = np.searchsorted(swept, places - 1e-9)
+    colours = [BACKWARDS if directions[index - 1] < 0 else FORWARDS for index in shown]
+    draw_bodies(picture, settings, poses[shown], colours, 0.6)
+
+    if (is_reverse := directions < 0).any():
+        is_shown = np.append(is_reverse, False) | np.append(False, is_reverse)
+        stretches = np.where(is_shown[:, None], poses, math.nan)
+        picture.line(stretches, "in reverse", color=BACKWARDS, linewidth=2.4, zorder=4.5)
+
+
+def draw_bodies(
+    picture: Picture, settings: Settings, poses: Array, colours: Sequence[str], width: float
+) -> None:
+    corners = (poses[:, :2] @ (1, 1j))[:, None] + np.exp(1j * poses[:, 2:]) * _outline(settings)
+    bodies = PolyCollection(
+        list(np.stack([corners.real, corners.imag], axis=-1)),
+        facecolors=[to_rgba(colour, 0.07 * width) for colour in colours],
+        edgecolors=[to_rgba(colour, min(width, 1)) for colour in colours],
+        linewidths=width,
+        zorder=3 + width / 2,
+    )
+    picture.axes.add_collection(bodies, autolim=False)
+
+
+def _outline(settings: Settings) -> Array:
+    """As x + iy. A round body has a line from its centre to its front."""
+    if settings.polygon is not None:
+        return settings.polygon @ (1, 1j)
+    return np.append(0, settings.robot_radius * np.exp(1j * np.linspace(0, math.tau, 49)))
