@@ -37,9 +37,21 @@ class PlanningCancelledError(PlanningError):
     """The caller withdrew the request."""
 
 
-class TransformError(PlanningError):
+class NoProgressError(PlanningError):
+    """The robot has a path, and does not follow it."""
+
+
+class MapChangedError(PlanningError):
+    """Another map has replaced the one that the goal was on."""
+
+
+class InputError(PlanningError):
+    """Something that the node depends on is missing, stale or refused."""
+
+
+class TransformError(InputError):
     """The robot's pose, or a transform between two frames, is missing or stale."""
 
 
-class NoMapError(PlanningError):
+class NoMapError(InputError):
     """No map has arrived yet."""

@@ -32,7 +32,16 @@ class ReplanSettings(Checked):
         0.15, "Leave a valid route only for one that saves this share of its cost.", limits=(0, 1)
     )
     patience: float = option(
-        60.0, "How long a blocked goal waits for a way to open.", unit="s", limits=(0, 1e6)
+        60.0,
+        "How long a goal waits for a way to open, or for the robot to make progress.",
+        unit="s",
+        limits=(0, 1e6),
+    )
+    detour_wait: float = option(
+        5.0,
+        "How long the robot waits for a live obstacle to clear before it takes a much longer way.",
+        unit="s",
+        limits=(0, 1e6),
     )
 
 
@@ -40,13 +49,23 @@ class ReplanSettings(Checked):
 class NodeSettings(ReplanSettings, PoseSettings, Settings):
     use_scan: bool = option(False, "Mark the obstacles that `scan` shows.")
     scan_offset: tuple[float, float, float] = option(
-        (0.0, 0.0, 0.0), "The lidar's x, y and yaw on the robot, unless start_source is tf."
+        (0.0, 0.0, 0.0), "The lidar's x, y and yaw on the robot, where TF does not have it."
     )
     scan_persistence: float = option(
-        10.0, "A mark that no scan has confirmed for this long expires.", unit="s", limits=(0, 1e6)
+        10.0, "A mark that has been out of sight for this long expires.", unit="s", limits=(0, 1e6)
     )
+    scan_timeout: float = option(
+        1.0,
+        "A lidar with no usable scan for this long stops the robot.",
+        unit="s",
+        limits=(0.01, 86400),
+    )
+    use_keepout_mask: bool = option(False, "Plan nothing until a mask has come on `keepout_mask`.")
     route_graph: str = option("", "A GeoJSON file of lanes to follow, in the map's frame.")
     serve_nav2_actions: bool = option(False, "Serve Nav2's two planning actions.")
+    serve_navigation_actions: bool = option(
+        False, "Serve NavigateToPose and NavigateThroughPoses, for a robot without Nav2."
+    )
 
     def for_planner(self) -> Settings:
         return Settings(**{name: getattr(self, name) for name in Settings.options()})

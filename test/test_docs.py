@@ -19,7 +19,8 @@ def test_the_settings_page_lists_every_setting_as_declared():
     )
     options = NodeSettings.options()
     assert {name: (values, meaning) for name, _, values, meaning in rows} == {
-        name: (option.expects, option.help) for name, option in options.items()
+        name: (", ".join(map(str, option.choices)) or option.unit, option.help)
+        for name, option in options.items()
     }
     defaults = {name: yaml.safe_load(default) for name, default, *_ in rows}
     assert NodeSettings(**defaults) == NodeSettings()

@@ -1,10 +1,9 @@
 """The planner node's ROS parameter file, read without ROS."""
 
 import difflib
-import logging
 import os
 import reprlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,8 +19,6 @@ WILDCARDS = ("*", "**")
 WANTED = (*Settings.options(), "route_graph")
 PARAMETERS_OF_EVERY_NODE = ("use_sim_time", "start_type_description_service", "qos_overrides")
 
-logger = logging.getLogger(__name__)
-
 
 class Section(NamedTuple):
     """One `ros__parameters` block, and the parts of the name or pattern that it stands under."""
@@ -29,16 +26,36 @@ class Section(NamedTuple):
     names: tuple[str, ...]
     entries: list[tuple[yaml.Node, yaml.Node]]
 
+    @property
+    def keys(self) -> set[str]:
+        return {key.value for key, _ in self.entries}
+
 
 def load_parameters(path: str | os.PathLike[str]) -> dict[str, Any]:
     """The settings, and `route_graph`, that the file gives. ValueError names the file and line."""
     with reading(path) as file:
-        return _values(_our_sections(file), file)
+        return _values(_our_sections(file))
+
+
+def sections_of(file: Path) -> list[Section]:
+    documents = yaml_documents(file, "parameter file")
+    return [section for root in documents for section in _sections_under(root, ())]
+
+
+def check_name(name: str, known: Collection[str], is_ours: bool) -> None:
+    """ValueError for a stranger that is in our own section, or that is nearly a `known` name."""
+    if name in known or name.split(".")[0] in PARAMETERS_OF_EVERY_NODE:
+        return
+    meant = difflib.get_close_matches(name.lower(), known, n=1, cutoff=0.7 if is_ours else 0.85)
+    # Such as a controller's xy_goal_tolerance, in a section for every node.
+    is_another_nodes = meant and name.endswith((f"_{meant[0]}", f".{meant[0]}"))
+    if is_ours or (meant and not is_another_nodes):
+        advice = "".join(f" (did you mean {each}?)" for each in meant)
+        raise ValueError(f"there is no parameter {reprlib.repr(name)}{advice}")
 
 
 def _our_sections(file: Path) -> list[Section]:
-    documents = yaml_documents(file, "parameter file")
-    sections = [section for root in documents for section in _sections_under(root, ())]
+    sections = sections_of(file)
     if not (ours := [each for each in sections if each.names[-1] in (NODE_NAME, *WILDCARDS)]):
         raise ValueError(
             f"no parameters for the planner: put them under '{NODE_NAME}: {PARAMETERS}:'"
@@ -61,9 +78,9 @@ def _entries(node: yaml.Node) -> list[tuple[yaml.Node, yaml.Node]]:
     return [(key, value) for key, value in entries if isinstance(key, yaml.ScalarNode)]
 
 
-def _values(sections: list[Section], file: Path) -> dict[str, Any]:
+def _values(sections: list[Section]) -> dict[str, Any]:
     """Later sections override earlier ones, as in ROS."""
-    blocks = [(_namespace(section), _read(section, file)) for section in sections]
+    blocks = [(_namespace(section), _read(section)) for section in sections]
     namespaces = sorted({namespace for namespace, _ in blocks if namespace}) or ["/"]
     first, *others = (
         {name: value for at, block in blocks if at in (None, ns) for name, value in block.items()}
@@ -85,30 +102,20 @@ def _namespace(section: Section) -> str | None:
     return "/" + "/".join(part for part in parts if part not in WILDCARDS)
 
 
-def _read(section: Section, file: Path) -> dict[str, Any]:
-    options, values, strangers = NodeSettings.options(), {}, []
+def _read(section: Section) -> dict[str, Any]:
+    options, values = NodeSettings.options(), {}
     for key, value in section.entries:
         name = key.value
-        if name in WANTED:
-            if not isinstance(value, yaml.ScalarNode):
+        try:
+            check_name(name, options, is_ours=section.names[-1] == NODE_NAME)
+            if name in WANTED and not isinstance(value, yaml.ScalarNode):
                 expects = options[name].expects.replace("text", "text, in quotes")
-                raise ValueError(f"{_where(key)}: {name} must be {expects}")
-            try:
+                raise ValueError(f"{name} must be {expects}")
+            if name in WANTED:
                 values[name] = read_setting(name, options[name], value.value)
-            except ValueError as error:
-                raise ValueError(f"{_where(key)}: {error}") from None
-        elif name not in options and name.split(".")[0] not in PARAMETERS_OF_EVERY_NODE:
-            if section.names[-1] == NODE_NAME:
-                raise ValueError(f"{_where(key)}: the planner has no parameter {_stranger(name)}")
-            strangers.append(_stranger(name))
-    if strangers:  # under a wildcard they may be meant for other nodes
-        logger.warning("%s: not the planner's, so ignored: %s", file, ", ".join(strangers))
+        except ValueError as error:
+            raise ValueError(f"{_where(key)}: {error}") from None
     return values
-
-
-def _stranger(name: str) -> str:
-    similar = difflib.get_close_matches(name.lower(), NodeSettings.options(), n=1, cutoff=0.7)
-    return reprlib.repr(name) + "".join(f" (did you mean {each}?)" for each in similar)
 
 
 def _where(key: yaml.Node) -> str:

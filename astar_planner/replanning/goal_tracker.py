@@ -1,178 +1,213 @@
-"""Keeps a valid path to the active goal, or none, while the world changes."""
+"""The life of one goal: when it needs a path, when that path is withdrawn, and how it ends."""
 
 import math
-from collections.abc import Callable
-from enum import Enum
 from functools import partial
-from typing import Protocol
-
-import numpy as np
 
 from astar_planner.errors import (
+    InputError,
+    MapChangedError,
     NoMapError,
     NoPathError,
-    PlanningCancelledError,
+    NoProgressError,
     PlanningError,
     StartBlockedError,
     TransformError,
 )
-from astar_planner.model.geometry import Pose, wrap_angle
-from astar_planner.model.path import Path
-from astar_planner.model.progress import progress
-from astar_planner.node_settings import ReplanSettings
-from astar_planner.planning.planner import Planner
-from astar_planner.replanning.hysteresis import Rules, is_clearly_better, way_back
+from astar_planner.model.geometry import Pose
+from astar_planner.node_settings import NodeSettings
+from astar_planner.replanning.arrival import Arrival, Headway
+from astar_planner.replanning.goal import FramedPose, Goal, State, Status
+from astar_planner.replanning.hysteresis import Route
+from astar_planner.replanning.planning_thread import Job, Work
+from astar_planner.replanning.snapshot import Snapshot
+from astar_planner.replanning.trip import Outcome, Rest, Trip
+from astar_planner.search.grid import Exploration
 
 INPUT_WAIT = 10.0  # seconds that a new goal waits for the map and the robot's pose
 GOAL_TRANSFORM_WAIT = 2.0  # and then for its own transform
-TRACKING_ERROR = 0.1  # metres; from further off, the way back to the path is checked
 SECONDS_BETWEEN_LOOKS = 0.5  # for a cheaper way
 REST_PER_SEARCH = 5  # and so much longer after a slow search
+NEAR_THE_EDGE = 0.3  # metres from the end of a path that stops short of its goal
 
 
-class State(Enum):
-    IDLE = "idle"
-    WAITING = "waiting"
-    FOLLOWING = "following"
-    BLOCKED = "blocked"
-    REACHED = "reached"
-    FAILED = "failed"
+class GoalTracker:
+    """`watch` each snapshot; then run any `search` that it asks for, and pass it to `accept`."""
 
-
-class Situation(Protocol):
-    """The navigator's view of the world. Each method raises a PlanningError if it has no answer."""
-
-    search_seconds: float  # how long the last plan took
-
-    def planner(self) -> Planner: ...
-
-    def robot(self) -> Pose: ...
-
-    def plan(self, start: Pose, goal: Pose) -> Path: ...
-
-
-class Navigator:
-    """After each `step`, `path` is what the robot should follow, and `problem` why it is None.
-
-    `progress` is the index of the pose that the robot has got to.
-    """
-
-    def __init__(self, situation: Situation) -> None:
-        self._situation = situation
-        self.progress = self._looked_at = 0
-        self._rules: Rules | None = None
-        self.finish(State.IDLE)
+    def __init__(self, goal: Goal, now: float) -> None:
+        self.goal, self.state = goal, State.WAITING
+        self.error: Exception | None = None
+        self.route: Route | None = None
+        self._stops, self._frame, self._map_id = goal.stops, "", 0  # those not yet passed
+        self._now, self._gives_up_at = now, now + INPUT_WAIT
+        self._robot: Pose | None = None  # None while an input is missing
+        self._rest: Rest | None = None  # of the last route, for as long as its stops hold
+        self._ends_short, self._offset, self._vias = False, 0.0, 0
+        self._tried: object = None
+        self._searched_for: object = None
+        self._looked_at: object = None
+        self._next_look, self._detours_from = now, math.inf
+        self._arrival, self._headway = Arrival(), Headway()
 
     @property
-    def is_active(self) -> bool:
-        return self.state in (State.WAITING, State.FOLLOWING, State.BLOCKED)
+    def status(self) -> Status:
+        remaining = self._rest.length if self._rest and self.state is not State.REACHED else 0.0
+        return Status(self.goal, self.state, self.error, remaining, self._offset, len(self._stops))
 
-    def set_goal(self, locate_goal: Callable[[], Pose], now: float) -> None:
-        """`locate_goal` gives it in the map's frame, and is not asked again once it has."""
-        self.finish(State.WAITING)
-        self._locate_goal = locate_goal
-        self._gives_up_at = now + INPUT_WAIT
-        self._next_look = now
+    def finish(self, state: State, error: Exception | None = None) -> None:
+        self.state, self.error, self.route = state, error, None
 
-    def finish(self, state: State, problem: str = "") -> None:
-        self.state, self.problem = state, problem
-        self.path: Path | None = None
-        self._goal: Pose | None = None
-        self._tried: object = None
-
-    def change_frame(self, into_new_frame: Callable[[Pose], Pose], now: float) -> None:
-        """The map is in another frame now, so the goal and path mean nothing as they stand."""
-        if self.is_active:
-            goal = self._goal
-            self.set_goal(partial(into_new_frame, goal) if goal else self._locate_goal, now)
-
-    def step(self, now: float, settings: ReplanSettings) -> None:
-        if not self.is_active:
+    def watch(self, snapshot: Snapshot) -> None:
+        seconds, self._now, self._robot = snapshot.now - self._now, snapshot.now, None
+        if not self.state.is_active:
             return
         try:
-            planner, robot = self._situation.planner(), self._situation.robot()
-            if self._goal is None:
-                self._gives_up_at = min(self._gives_up_at, now + GOAL_TRANSFORM_WAIT)
-                self._goal = self._locate_goal()
-            if self.path is None:
-                self._try_to_start(planner, robot, self._goal)
-            else:
-                self._watch(planner, robot, self._goal, self.path, now, settings)
-        except PlanningCancelledError:
+            if self._frame and snapshot.map_id != self._map_id:
+                raise MapChangedError("another map was loaded: send a goal on that one")
+            snapshot.usable_scene()
+            robot = snapshot.robot()
+            self._locate(snapshot)
+            self._robot = robot
+            if self.state is State.WAITING:
+                self.error = None
+            if self.route is not None:
+                self._follow(snapshot, self.route, robot, seconds)
+        except InputError as error:
             self._tried = None
-        except ValueError as error:
-            self.finish(State.FAILED, str(error))
-        except PlanningError as error:
-            self._stop(error, now, settings)
-        if self.state in (State.WAITING, State.BLOCKED) and now >= self._gives_up_at:
-            self.finish(State.FAILED, f"gave up waiting: {self.problem}")
+            self._stop(error, snapshot)
+        except (MapChangedError, NoProgressError, ValueError) as error:
+            self.finish(State.FAILED, error)
+        if self.route is None and self.error and self.state.is_active:
+            self._give_up_if_due(snapshot, self.error)
 
-    def _stop(self, error: PlanningError, now: float, settings: ReplanSettings) -> None:
-        self.path, self.problem = None, str(error)
-        lacks_input = isinstance(error, NoMapError | TransformError)
-        if lacks_input:
-            self._tried = None
-        if self.state is State.WAITING and not isinstance(error, NoPathError | StartBlockedError):
-            if not lacks_input:  # the goal itself is at fault
-                self.finish(State.FAILED, self.problem)
-        elif self.state is not State.BLOCKED:
-            self.state, self._gives_up_at = State.BLOCKED, now + settings.patience
-
-    def _try_to_start(self, planner: Planner, robot: Pose, goal: Pose) -> None:
-        attempt = planner, planner.revision, planner.grid.cell_at(*robot[:2])
-        if attempt != self._tried:
+    def search(self, snapshot: Snapshot, explorations: list[Exploration] | None) -> Work | None:
+        """The search that is needed now, if any."""
+        robot, scene = self._robot, snapshot.scene
+        if robot is None or scene is None or not self.state.is_active:
+            return None
+        self._searched_for = self.route, self._stops
+        trip = Trip(scene, robot, tuple(stop.pose for stop in self._stops), explorations)
+        if self.route is None:
+            heading = round(4 * robot[2]) * scene.settings.is_shaped
+            attempt = (
+                scene,
+                scene.grid.cell_at(*robot[:2]),
+                heading,
+                self._now >= self._detours_from,
+            )
+            if attempt == self._tried:
+                return None
             self._tried = attempt
-            self._follow(planner, self._situation.plan(robot, goal))
+            return partial(trip.plan, earlier=self._rest)
+        if scene is self._looked_at or self._now < self._next_look or self._rest is None:
+            return None
+        return partial(trip.improve, rest=self._rest, gain=snapshot.settings.replan_gain)
 
-    def _watch(
-        self,
-        planner: Planner,
-        robot: Pose,
-        goal: Pose,
-        path: Path,
-        now: float,
-        settings: ReplanSettings,
-    ) -> None:
-        if _has_arrived(robot, path, settings):
-            self.finish(State.REACHED)
-            return
-        self.progress, _, gap = progress(path.poses, robot, self.progress)
-        has_strayed = gap > settings.stray_distance or (
-            gap > TRACKING_ERROR
-            and planner.remaining_cost(way_back(path, robot, self.progress)) == math.inf
-        )
-        rules_hold = self._rules and self._rules.still_hold(planner, path, self.progress)
-        must_replan = has_strayed or not rules_hold
-        if not must_replan and planner.revision == self._looked_at:
-            return
-        if must_replan or planner.remaining_cost(path, self.progress) == math.inf:
-            self.path = None
-            fresh = self._situation.plan(robot, goal)
-            is_same = np.array_equal(fresh.poses, path.poses) and fresh.lane_costs is None
-            self._follow(planner, path if is_same else fresh)
-        elif now >= self._next_look:
-            self._looked_at = planner.revision
-            self._look_for_better(planner, robot, goal, path, settings.replan_gain)
-            rest = REST_PER_SEARCH * self._situation.search_seconds
-            self._next_look = now + max(SECONDS_BETWEEN_LOOKS, rest)
+    @property
+    def wants_result(self) -> bool:
+        """Of the search that it last asked for."""
+        is_outdated = self._searched_for != (self.route, self._stops)
+        return self.state.is_active and self._robot is not None and not is_outdated
 
-    def _look_for_better(
-        self, planner: Planner, robot: Pose, goal: Pose, path: Path, gain: float
-    ) -> None:
+    def accept(self, job: Job, snapshot: Snapshot) -> None:
+        """Its result is as old as the job's scene, so it is checked against the newest."""
+        assert job.scene is not None
+        self._looked_at = job.scene
+        if self.route is not None:
+            self._next_look = self._now + max(SECONDS_BETWEEN_LOOKS, REST_PER_SEARCH * job.seconds)
         try:
-            fresh = self._situation.plan(robot, goal)
-        except PlanningError:
-            return  # the path in hand is still good
-        if is_clearly_better(planner, fresh, path, self.progress, gain):
-            self._follow(planner, fresh)
+            outcome: Outcome = job.future.result()
+        except ValueError as error:
+            self.finish(State.FAILED, error)
+            return
+        except PlanningError as error:
+            if snapshot.scene and job.scene.grid is not snapshot.scene.grid:
+                error = NoPathError(str(error))  # the newer map may have a place for the goal
+            self._stop(error, snapshot)
+            return
+        if self._robot is None or (self.route and outcome.path is self.route.path):
+            return
+        if outcome.is_long_detour and self._waits_for_obstacle(snapshot):
+            return
+        if outcome.ends_short and outcome.path.length < NEAR_THE_EDGE and self.route is None:
+            self._stop(NoPathError("the goal is beyond the map's edge, until it grows"), snapshot)
+            return
+        route = Route(outcome.path, job.scene)
+        if route.holds(snapshot.usable_scene(), self._robot, snapshot.settings):
+            self.state, self.error, self.route = State.FOLLOWING, None, route
+            self._rest = Rest(route.path, route.place.pose, route.remaining)
+            self._ends_short, self._offset = outcome.ends_short, route.path.goal_offset
+            self._vias, self._detours_from = len(route.path.via_indices), math.inf
+        self._tried = None
 
-    def _follow(self, planner: Planner, path: Path) -> None:
-        self.state, self.path, self.problem = State.FOLLOWING, path, ""
-        self.progress, self._tried = 0, None
-        self._rules, self._looked_at = Rules(planner), planner.revision
+    def _locate(self, snapshot: Snapshot) -> None:
+        """Stops go through the latest transform once, and again only if the map's frame changes."""
+        if self._frame == snapshot.frame:
+            return
+        self.route = self._rest = self._tried = None
+        if self.state is State.WAITING:
+            self._gives_up_at = min(self._gives_up_at, self._now + GOAL_TRANSFORM_WAIT)
+        poses = [snapshot.in_map_frame(*stop) for stop in self._stops]
+        self._stops = tuple(FramedPose(pose, snapshot.frame) for pose in poses)
+        self._frame, self._map_id = snapshot.frame, snapshot.map_id
 
+    def _follow(self, snapshot: Snapshot, route: Route, robot: Pose, seconds: float) -> None:
+        settings, before = snapshot.settings, route.remaining
+        holds = route.holds(snapshot.usable_scene(), robot, settings)
+        has_strayed = route.place.gap > settings.stray_distance
+        if not has_strayed:
+            passed, self._vias = self._vias - len(route.vias_ahead), len(route.vias_ahead)
+            self._stops = self._stops[passed:]
+        self._rest = Rest(route.path, route.place.pose, route.remaining)
+        x, y, yaw = route.path.poses[-1].tolist()
+        if self._ends_short:
+            holds &= route.remaining >= NEAR_THE_EDGE / 2
+        elif not self._vias and self._has_arrived(robot, (x, y, yaw), route, settings):
+            return
+        if not (holds and route.can_be_rejoined(robot)):
+            self.route = None
+        gained = 0.0 if has_strayed else before - route.remaining
+        can_move = settings.start_source != "initialpose"
+        if can_move and self._headway.has_stalled(gained, seconds, settings.patience):
+            raise NoProgressError(
+                f"the robot has made no progress for patience {settings.patience:g} s: "
+                "check that a controller follows the plan"
+            )
 
-def _has_arrived(robot: Pose, path: Path, settings: ReplanSettings) -> bool:
-    x, y, yaw = path.poses[-1].tolist()
-    near = math.dist(robot[:2], (x, y)) <= settings.arrival_distance
-    return near and abs(wrap_angle(robot[2] - yaw)) <= settings.arrival_angle
+    def _has_arrived(self, robot: Pose, end: Pose, route: Route, settings: NodeSettings) -> bool:
+        has_arrived = self._arrival.has_arrived(robot, end, route.remaining, settings)
+        if settled_at := self._arrival.settled_at:
+            goal, self._offset = self._stops[-1], math.dist(robot[:2], settled_at[:2])
+            is_off = math.dist(robot[:2], goal.pose[:2]) > settings.arrival_distance
+            if is_off and not settings.minimum_turning_radius:  # so it turns where it stands
+                self._stops, self.route = (goal._replace(pose=(*robot[:2], end[2])),), None
+        if has_arrived:
+            self.finish(State.REACHED)
+        return has_arrived
+
+    def _waits_for_obstacle(self, snapshot: Snapshot) -> bool:
+        wait = snapshot.settings.detour_wait
+        self._detours_from = min(self._detours_from, self._now + wait)
+        if self._now >= self._detours_from:
+            return False
+        self._stop(
+            NoPathError(f"an obstacle is in the way: going round after detour_wait {wait:g} s"),
+            snapshot,
+        )
+        self._gives_up_at = max(self._gives_up_at, self._detours_from + 1)
+        return True
+
+    def _stop(self, error: PlanningError, snapshot: Snapshot) -> None:
+        self.route, self.error = None, error
+        if self.state is State.WAITING and not isinstance(error, NoPathError | StartBlockedError):
+            if not isinstance(error, InputError):  # the goal itself is at fault
+                self.finish(State.FAILED, error)
+        elif self.state is not State.BLOCKED:
+            self.state, self._gives_up_at = State.BLOCKED, self._now + snapshot.settings.patience
+
+    def _give_up_if_due(self, snapshot: Snapshot, error: Exception) -> None:
+        if self._now < self._gives_up_at:
+            return
+        if self.state is State.WAITING and not isinstance(error, NoMapError | TransformError):
+            self.state, self._gives_up_at = State.BLOCKED, self._now + snapshot.settings.patience
+        else:
+            self.finish(State.FAILED, type(error)(f"gave up waiting: {error}"))

@@ -1,101 +1,124 @@
-"""Obstacles that a lidar has seen and that the map does not show."""
+"""Obstacles that one lidar has seen and that the map does not show."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
-from astar_planner.model.arrays import (
-    Array,
-    WorldPoints,
-)
-from astar_planner.model.geometry import Pose
+from astar_planner.costmap.cost_model import obstacle_threshold
+from astar_planner.model.arrays import Array, WorldPoints
 from astar_planner.model.grid import GridMap
+from astar_planner.node_settings import NodeSettings
+from astar_planner.replanning.scan import Scan
 
 RAY_HALF_WIDTH = 0.75  # cells; a ray this near a mark passes through it
+WALL_NOISE = 0.025  # metres; a hit this near a mapped wall is that wall
+BLIND_SIDE_REACH = 2.0  # metres; a robot could back into a mark this near before it saw it again
 PLACE_SIZE = 0.25  # metres; a mark this near an expired one may be the same obstacle
-NEIGHBOUR_ROWS, NEIGHBOUR_COLS = np.mgrid[-1:2, -1:2].reshape(2, 9, 1)
-
-
-class Scan(NamedTuple):
-    sensor: Pose  # in the map's frame, when the scan was taken
-    angle_min: float
-    angle_increment: float
-    range_min: float
-    range_max: float
-    ranges: Array
+AROUND = np.exp(1j * np.linspace(0, math.tau, 8, endpoint=False)).view(float).reshape(8, 1, 2)
 
 
 class ScanMarks:
-    """`points` holds the latest hit in each marked cell. It outlives changes to the map."""
+    """`points` holds the latest hit in each marked cell. It outlives changes to the map.
+
+    Marks age only as usable scans come in, so a lidar that fails forgets nothing.
+    """
 
     def __init__(self) -> None:
         self.points = np.empty((0, 2))
-        self._seen = np.empty(0)
-        self._goal: object = None
-        self._expired_at: dict[complex, float] = {}  # by place, during that goal
+        self._ages, self._has_returned = np.empty(0), np.empty(0, bool)
+        self._expired_places: set[complex] = set()
+        self._has_seen_out = np.empty(0, bool)  # by beam; one that never has points at the robot
+        self._reports_too_close = False
 
-    def absorb(self, scan: Scan, grid: GridMap, threshold: int, now: float) -> None:
-        """Clear the marks that rays pass through, then mark the hits.
-
-        As in REP 117, +inf is free up to `range_max`; NaN, -inf and other readings out of range
-        say nothing.
-        """
+    def absorb(self, scan: Scan, grid: GridMap, settings: NodeSettings, seconds: float) -> None:
+        """Clear, age by `seconds`, and mark. ValueError, with nothing done, if it is unusable."""
         if not math.isfinite(scan.angle_min + scan.angle_increment):
-            raise ValueError("the scan's angles are not finite: check the lidar's driver")
-        ranges = np.asarray(scan.ranges, float)
-        if not len(ranges):
-            return
-        is_hit = (ranges >= scan.range_min) & (ranges <= scan.range_max) & (ranges > 0)
-        is_hit &= ranges < np.inf
-        free_to = np.where(is_hit, ranges, np.where(ranges == np.inf, scan.range_max, 0.0))
-        stays = ~self._seen_through(scan, free_to, grid.resolution)
-
+            raise ValueError("its angles are not finite")
+        beams = np.flatnonzero(scan.is_return)
+        hits = scan.points(beams, scan.ranges[beams])
+        is_outside = scan.depths_in_body(hits, settings) < 0
+        sees_out = scan.free_to > 0
+        sees_out[beams] = is_outside
+        if not sees_out.any():
+            raise ValueError("no reading is within its range and outside the robot's body")
         # Some drivers report "nothing there" as exactly range_max.
-        beams = np.flatnonzero(is_hit & (ranges < scan.range_max))
-        angles = scan.sensor[2] + scan.angle_min + scan.angle_increment * beams
-        hits = np.column_stack([np.cos(angles), np.sin(angles)]) * ranges[beams, None]
-        hits = _off_walls(hits + scan.sensor[:2], grid, threshold)
+        hits = hits[is_outside & (scan.ranges[beams] < scan.range_max)]
+        hits = hits[(grid.flat_indices(hits) >= 0) & ~_is_wall(hits, grid, settings, WALL_NOISE)]
+        hits = np.concatenate([hits, self._too_close(scan, sees_out, grid, settings)])
+        stays = self._age(scan, sees_out, grid.resolution, settings, seconds)
 
         points = np.concatenate([hits, self.points[stays]])
-        seen = np.concatenate([np.full(len(hits), now), self._seen[stays]])
+        ages = np.concatenate([np.zeros(len(hits)), self._ages[stays]])
+        has_returned = np.concatenate([self._were_expired(hits), self._has_returned[stays]])
         _, newest_in_cell = np.unique(grid.flat_indices(points), return_index=True)
-        self.points, self._seen = points[newest_in_cell], seen[newest_in_cell]
+        if len(points) or len(self.points):
+            self.points, self._ages = points[newest_in_cell], ages[newest_in_cell]
+            self._has_returned = has_returned[newest_in_cell]
 
-    def expire(self, now: float, persistence: float, goal: object = None) -> None:
-        """Drop the marks that nothing has confirmed lately.
+    def forget_returns(self) -> None:
+        """Until this is called, a mark that has come back after expiring stays until it is cleared.
 
-        While one `goal` lasts, a mark that has come back after expiring stays until a ray clears
-        it. Otherwise the robot could shuttle for ever between obstacles that it keeps forgetting.
+        Otherwise the robot could shuttle for ever between obstacles that it keeps forgetting.
         """
-        if goal is None or goal != self._goal:
-            self._goal, self._expired_at = goal, {}
-        stale = np.flatnonzero(now - self._seen > persistence)
-        if not len(stale):
-            return
-        places = np.floor(self.points[stale] / PLACE_SIZE) @ (1, 1j)
-        expired_at = [self._expired_at.setdefault(place, now) for place in places.tolist()]
-        self._seen[stale[self._seen[stale] > expired_at]] = now
-        if not (fresh := now - self._seen <= persistence).all():
-            self.points, self._seen = self.points[fresh], self._seen[fresh]
+        self._expired_places.clear()
+        self._has_returned[:] = False
 
-    def _seen_through(self, scan: Scan, free_to: Array, resolution: float) -> Array:
-        """Asks the nearest beam about each mark, which is far less work than tracing every ray."""
-        dx, dy = (self.points - scan.sensor[:2]).T
-        distance, step = np.hypot(dx, dy), abs(scan.angle_increment) or math.tau
-        bearing = np.arctan2(dy, dx) - scan.sensor[2] - scan.angle_min
-        swept = (math.copysign(1, scan.angle_increment) * bearing + step / 2) % math.tau - step / 2
-        beam = np.rint(swept / step).clip(0, len(free_to) - 1)
-        beside = np.abs(swept - beam * step) * distance
-        passes = free_to[beam.astype(np.intp)] > distance + resolution
-        return passes & (beside <= RAY_HALF_WIDTH * resolution) & (distance >= scan.range_min)
+    def _age(
+        self, scan: Scan, sees_out: Array, resolution: float, settings: NodeSettings, seconds: float
+    ) -> Array:
+        """Which marks stay. Asking the nearest beam is far less work than tracing every ray."""
+        beams, angles, distances = scan.beams_towards(self.points)
+        seen_through = sees_out[beams] & (scan.free_to[beams] > distances + resolution)
+        seen_through &= angles * distances <= RAY_HALF_WIDTH * resolution
+        # A lidar that never reports -inf may look straight through what is too close.
+        seen_through &= (distances >= scan.range_min) | self._reports_too_close
+        is_under_robot = scan.depths_in_body(self.points, settings) > settings.disc_radius / 2
+
+        in_view = angles <= abs(scan.angle_increment)
+        is_blind = np.where(in_view, ~sees_out[beams], distances < BLIND_SIDE_REACH)
+        self._ages += seconds * ~(is_blind & (distances <= scan.range_max))
+        has_expired = (self._ages > settings.scan_persistence) & ~self._has_returned
+        self._expired_places.update(_places(self.points[has_expired]))
+        return ~(seen_through | is_under_robot | has_expired)
+
+    def _were_expired(self, hits: WorldPoints) -> Array:
+        if not self._expired_places:
+            return np.zeros(len(hits), bool)
+        return np.array([place in self._expired_places for place in _places(hits)], bool)
+
+    def _too_close(
+        self, scan: Scan, sees_out: Array, grid: GridMap, settings: NodeSettings
+    ) -> WorldPoints:
+        """Where something unexplained may be, along beams that have begun to read -inf."""
+        if len(self._has_seen_out) != len(sees_out):
+            self._has_seen_out = sees_out
+        self._has_seen_out = self._has_seen_out | sees_out
+        is_too_close = scan.ranges == -np.inf
+        self._reports_too_close |= bool(is_too_close.any())
+        beams = np.flatnonzero(is_too_close & self._has_seen_out)
+        if not (len(beams) and 0 < scan.range_min < scan.range_max):
+            return np.empty((0, 2))
+        count = min(math.ceil(2 * scan.range_min / grid.resolution), 100)
+        points = scan.points(beams[:, None], np.linspace(scan.range_min, 0, count, endpoint=False))
+        is_known = _is_wall(points, grid, settings, grid.resolution)
+        near = grid.flat_indices((points + grid.resolution * AROUND).reshape(-1, 2))
+        is_known |= np.isin(near, grid.flat_indices(self.points)).reshape(8, -1).any(axis=0)
+        points = points[np.repeat(~is_known.reshape(-1, count).any(axis=1), count)]
+        return points[
+            (scan.depths_in_body(points, settings) < 0) & (grid.flat_indices(points) >= 0)
+        ]
 
 
-def _off_walls(hits: WorldPoints, grid: GridMap, threshold: int) -> Array:
-    """The hits on the map that no wall within one cell accounts for."""
-    indices = grid.flat_indices(hits)
-    rows, cols = np.divmod(indices, grid.shape[1])
-    around = np.ravel_multi_index(
-        (rows + NEIGHBOUR_ROWS, cols + NEIGHBOUR_COLS), grid.shape, "clip"
-    )
-    return hits[(indices >= 0) & (grid.occupancy.take(around).max(axis=0) < threshold)]
+def _places(points: WorldPoints) -> list[complex]:
+    return (np.floor(points / PLACE_SIZE) @ (1, 1j)).tolist()
+
+
+def _is_wall(points: WorldPoints, grid: GridMap, settings: NodeSettings, within: float) -> Array:
+    def is_on_wall(places: WorldPoints) -> Array:
+        cells = grid.flat_indices(places)
+        return (cells >= 0) & (grid.occupancy.take(cells) >= obstacle_threshold(settings))
+
+    is_wall = is_on_wall(points)
+    around = (points[~is_wall] + within * AROUND).reshape(-1, 2)
+    is_wall[~is_wall] = is_on_wall(around).reshape(8, -1).any(axis=0)
+    return is_wall

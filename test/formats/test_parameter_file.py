@@ -1,9 +1,11 @@
 import random
+from contextlib import nullcontext
 from textwrap import indent
 
 import pytest
 
 from astar_planner import Settings
+from astar_planner.formats.parameter_checks import check_file
 from astar_planner.formats.parameter_file import load_parameters
 
 
@@ -64,10 +66,32 @@ def test_a_later_section_overrides_an_earlier_one(load):
     assert load(OURS + everyone)["robot_radius"] == 1
 
 
-def test_a_strange_key_under_a_wildcard_gets_a_warning(load, caplog):
-    assert load(section("/**", "robot_radus: 1", "use_sim_time: true")) == {}
-    assert "ignored: 'robot_radus' (did you mean robot_radius?)" in caplog.text
-    assert "use_sim_time" not in caplog.text
+def test_a_wildcard_may_hold_other_nodes_parameters_but_no_misspelt_one(load):
+    assert load(section("/**", "xy_goal_tolerance: 1", "max_speed: 1", "use_sim_time: true")) == {}
+    with pytest.raises(ValueError, match=r"'robot_radus' \(did you mean robot_radius"):
+        load(section("/**", "robot_radus: 1"))
+
+
+@pytest.mark.parametrize(
+    ("sections", "is_refused"),
+    [
+        (["/**/astar_planner"], False),
+        (["/**"], False),
+        (["/robot/astar_planner", "/other/astar_planner"], False),
+        (["/**", "/other/astar_planner"], False),
+        (["controller_server"], False),
+        (["astar_planner"], True),
+        (["/**", "astar_planner"], True),
+        (["/**/astar_planer"], True),
+        (["/other/astar_planner"], True),
+        (["/*"], True),
+    ],
+)
+def test_a_file_that_misses_the_namespaced_node_is_refused(tmp_path, sections, is_refused):
+    file = tmp_path / "mine.yaml"
+    file.write_text("".join(section(name, "robot_radius: 0.5") for name in sections))
+    with pytest.raises(ValueError, match="does not apply") if is_refused else nullcontext():
+        check_file(file, "/robot/astar_planner", "astar_planner", ["robot_radius"])
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@ import array
 import numpy as np
 import pytest
 from builtin_interfaces.msg import Time
+from diagnostic_msgs.msg import DiagnosticStatus
 from nav_msgs.srv import GetPlan
 from rclpy.qos import qos_profile_sensor_data
 from rosgraph_msgs.msg import Clock
@@ -56,29 +57,42 @@ def test_a_box_appears_in_scans_and_leaves_again(probe):
     )
     scans = probe.connected(LaserScan, "scan", qos_profile_sensor_data)
     distance = [1e9]
-    timer = probe.create_timer(
+    probe.create_timer(
         0.1, lambda: scans.publish(scan_of_a_box(planner.header("lidar"), distance[0]))
     )
     assert steps(planner.plan_to(5, 2)).sum() == pytest.approx(4)
-    for stop_scanning in (False, True):
-        distance[0] = 1.52
-        assert least_clearance(room((3, 1.7, 3.05, 2.3)), planner.next_plan()) > 0.22
-        assert planner.is_quiet()
-        if stop_scanning:
-            timer.cancel()
-            planner.set(scan_persistence=0.3)
-        distance[0] = 1e9
-        assert steps(planner.next_plan()).sum() == pytest.approx(4)
-        planner.plan_to(5, 2)
+    distance[0] = 1.52
+    assert least_clearance(room((3, 1.7, 3.05, 2.3)), planner.next_plan()) > 0.22
+    assert planner.is_quiet()
+    distance[0] = 1e9
+    assert steps(planner.next_plan()).sum() == pytest.approx(4)
 
 
-def test_a_silent_lidar_shows_in_diagnostics(probe):
-    planner = PlannerClient(probe, room(), use_scan=True)
+@pytest.mark.parametrize("fault", ["silent", "stale", "all NaN"])
+def test_a_failed_lidar_stops_the_robot_and_its_requests(probe, fault):
+    planner, faults = PlannerClient(probe, room(), use_scan=True), []
     probe.wait_for(lambda: "no scans on" in planner.status["message"])
     scans = probe.connected(LaserScan, "scan", qos_profile_sensor_data)
-    probe.create_timer(0.1, lambda: scans.publish(scan_of_a_box(planner.header(), 1e9)))
-    planner.wait_for_map()
-    assert planner.process.output.count("no scans on") == 1
+
+    def send():
+        scan = scan_of_a_box(planner.header(), 1e9)
+        scan.header.stamp.sec -= 5 * ("stale" in faults)
+        if "all NaN" in faults:
+            scan.ranges = array.array("f", ANGLES * np.nan)
+        if "silent" not in faults:
+            scans.publish(scan)
+
+    probe.create_timer(0.1, send)
+    assert len(planner.plan_to(5, 1))
+    faults.append(fault)
+    assert len(planner.next_plan()) == 0
+    planner.wait_for_state("blocked")
+    assert "no usable scan" in planner.status["message"]
+    assert planner.status["level"] == DiagnosticStatus.ERROR[0]
+    request = GetPlan.Request(start=stamped(1, 1), goal=stamped(2, 2))
+    assert not probe.call(GetPlan, "astar_planner/make_plan", request).plan.poses
+    faults.clear()
+    assert len(planner.next_plan())
 
 
 def test_a_first_map_that_the_settings_rule_out_is_not_called_missing(probe):
@@ -90,11 +104,11 @@ def test_a_first_map_that_the_settings_rule_out_is_not_called_missing(probe):
 
 def test_a_long_request_does_not_stop_a_robot_whose_path_is_clear(probe):
     slow = {"heuristic": "none", "robot_radius": 0, "path_spacing": 100, "max_planning_time": 600}
-    slow["pose_timeout"] = 60  # the probe sends no odometry while it decodes the long reply
+    slow |= {"pose_timeout": 60, "scan_timeout": 60}  # the probe is silent while it decodes
     planner = PlannerClient(probe, serpentine(2400), (0.5, 0.5, 0), use_scan=True, **slow)
-    planner.plan_to(9.5, 0.5)
     scans = probe.connected(LaserScan, "scan", qos_profile_sensor_data)
     probe.create_timer(0.05, lambda: scans.publish(scan_of_a_box(planner.header(), 1e9)))
+    planner.plan_to(9.5, 0.5)
     request = GetPlan.Request(start=stamped(0.5, 0.5), goal=stamped(0.5, 2398.5))
     assert probe.call(GetPlan, "astar_planner/make_plan", request).plan.poses
     assert planner.is_quiet()
@@ -159,6 +173,9 @@ def test_a_costmap_and_its_partial_updates(probe):
     assert steps(planner.plan_to(5, 1)).sum() < 4.1
     updates = probe.connected(update_type, "map_updates")
     updates.publish(update_type(x=118, y=0, width=4, height=40, data=[100] * 160))
-    planner.wait_for_failure("past the map's edge")
+    planner.wait_for_failure("past its edge")
+    assert len(planner.next_plan()) == 0
+    planner.send_grid(Planner(two_doors()).costmap())
+    assert steps(planner.next_plan()).sum() < 4.1
     updates.publish(update_type(x=58, y=0, width=4, height=40, data=[100] * 160))
     assert steps(planner.next_plan()).sum() > 8

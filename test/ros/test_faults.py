@@ -5,6 +5,7 @@ import sys
 from contextlib import ExitStack
 
 import pytest
+from nav_msgs.msg import Path as PathMessage
 from nav_msgs.srv import GetPlan
 
 from astar_planner.ros.io.qos import BUSY_SERVICE
@@ -29,6 +30,28 @@ def fail(query, *_, plan=pipeline.plan):
 pipeline.plan = fail
 sys.exit(main())
 """
+# The real executor, with an allocation that fails while it takes a large message.
+LOSES_LARGE_MAPS = """
+import sys
+from astar_planner.ros.planner_node import main
+
+def trace(frame, *_):
+    if frame.f_code.co_name != "_take_subscription":
+        return None
+    taken = frame.f_locals.get("msg_info")
+    if taken and isinstance(taken[0], bytes) and len(taken[0]) > 30_000:
+        raise MemoryError
+    return trace
+
+sys.setprofile(lambda *_: sys.settrace(trace))  # Python drops a trace function that raises
+sys.exit(main())
+"""
+
+
+def started_as(probe, program):
+    arguments = ["--ros-args", "-r", f"__ns:={probe.get_namespace()}", "-p", "start_source:=odom"]
+    command = [sys.executable, "-c", program, *arguments]
+    return PlannerClient(probe, room(), launch=lambda: probe.run(command))
 
 
 def assert_ends_cleanly(process, number):
@@ -44,7 +67,7 @@ def test_the_map_publisher_dies_and_returns(probe):
     assert len(planner.plan_to(5, 5.5)) > 0
     probe.start("map_server_node", yaml_filename=ROOT / "maps/wall.map")
     assert len(planner.next_plan()) == 0
-    planner.wait_for_failure("outside the map")
+    planner.wait_for_failure("another map was loaded")
 
 
 @pytest.mark.parametrize("number", SIGNALS)
@@ -68,10 +91,8 @@ def test_a_signal_in_mid_search(probe, number):
     assert len(planner.next_plan()) == 0
 
 
-def test_the_worker_survives_an_unexpected_error(probe):
-    arguments = ["--ros-args", "-r", f"__ns:={probe.get_namespace()}", "-p", "start_source:=odom"]
-    command = [sys.executable, "-c", FAILS_ONCE, *arguments]
-    planner = PlannerClient(probe, room(), launch=lambda: probe.run(command))
+def test_the_node_survives_an_unexpected_error(probe):
+    planner = started_as(probe, FAILS_ONCE)
     assert len(planner.plan_to(5, 1)) == 0
     planner.wait_for_failure("MemoryError")
     assert len(planner.plan_to(5, 1)) > 0
@@ -97,7 +118,35 @@ def test_a_malformed_parameter_file_is_refused_without_a_traceback(probe, tmp_pa
     assert "Traceback" not in process.output
 
 
-def test_a_misspelt_parameter_is_pointed_out(probe):
-    planner = PlannerClient(probe, robot_raduis=0.5, controller_frequency=20)
-    assert planner.process.output.count("Ignoring the parameter") == 1
-    assert "robot_raduis: did you mean robot_radius?" in planner.process.output
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("/**: {ros__parameters: {robot_raduis: 0.5}}", "did you mean robot_radius?"),
+        ("astar_planner: {ros__parameters: {robot_radius: 0.5}}", "does not apply to the node"),
+    ],
+)
+def test_a_file_that_would_leave_the_default_radius_is_refused(probe, tmp_path, text, reason):
+    (tmp_path / "mine.yaml").write_text(text)
+    process = probe.start("planner_node", "--params-file", str(tmp_path / "mine.yaml"))
+    assert process.popen.wait(60) == 2
+    assert reason in process.output
+
+
+def test_a_map_that_there_is_no_memory_for_holds_the_robot_and_deafens_nothing(probe):
+    planner = started_as(probe, LOSES_LARGE_MAPS)
+    planner.plan_to(5, 1)
+    planner.send_grid(room(size=(9, 9)))
+    assert len(planner.next_plan()) == 0
+    planner.wait_for_failure("MemoryError")
+    planner.send_grid(room())
+    assert len(planner.next_plan()) > 0
+
+
+def test_a_restarted_node_withdraws_its_predecessors_path(probe):
+    planner = PlannerClient(probe, room())
+    planner.plan_to(5, 1)
+    heard = probe.collect(PathMessage, "plan")  # volatile, as a controller's may be
+    probe.wait_for(lambda: len(planner.plan_to(5, 1)) and heard)
+    planner.process.stop(signal.SIGKILL)
+    probe.start("planner_node")
+    probe.wait_for(lambda: not heard[-1].poses)

@@ -5,6 +5,7 @@ from importlib.util import find_spec
 
 import numpy as np
 import pytest
+from diagnostic_msgs.msg import DiagnosticStatus
 from nav_msgs.msg import OccupancyGrid, Path
 from nav_msgs.srv import GetPlan
 from rcl_interfaces.srv import DescribeParameters
@@ -47,6 +48,7 @@ def test_a_goal_waits_for_a_map_that_is_not_latched(probe, qos):
     planner = PlannerClient(probe)
     planner.send_goal(5, 1)
     planner.wait_for_state("waiting")
+    assert planner.status["level"] == DiagnosticStatus.ERROR[0]
     assert f"no map on {probe.get_namespace()}/map" in planner.status["message"]
     publisher = probe.create_publisher(OccupancyGrid, "map", qos)
     probe.create_timer(0.2, lambda: publisher.publish(grid_message(BOX, planner.header())))
@@ -90,7 +92,7 @@ def test_each_bad_goal_gets_an_empty_path_and_a_reason(probe):
     assert planner.is_quiet()
 
 
-def test_a_bad_map_never_replaces_a_good_one(probe):
+def test_a_bad_map_stops_the_robot_until_a_good_one_comes(probe):
     planner = PlannerClient(probe, BOX)
     planner.plan_to(5, 1)
     for reason, spoil in {
@@ -98,7 +100,6 @@ def test_a_bad_map_never_replaces_a_good_one(probe):
         "resolution": lambda m: setattr(m.info, "resolution", math.nan),
         "empty (0 x 80": lambda m: setattr(m.info, "width", 0),
         "limit of 250,000,000": lambda m: setattr(m.info, "width", 2**31),
-        "0 to 100": lambda m: m.data.__setitem__(5, -7),
         "frame_id": lambda m: setattr(m.header, "frame_id", ""),
         "origin": lambda m: setattr(m.info.origin.position, "x", math.inf),
         "inflation_radius": lambda m: setattr(m.info, "resolution", 0.0002),
@@ -107,8 +108,12 @@ def test_a_bad_map_never_replaces_a_good_one(probe):
         spoil(message)
         planner.send_grid(message)
         planner.wait_for_failure(reason)
+    assert len(planner.next_plan()) == 0
     assert planner.is_quiet()
-    assert least_clearance(BOX, planner.plan_to(5, 1.2)) > 0.22
+    out_of_range = grid_message(BOX, planner.header())
+    out_of_range.data = array.array("b", [-7 * (value > 0) for value in out_of_range.data])
+    planner.send_grid(out_of_range)
+    assert least_clearance(BOX, planner.next_plan()) > 0.22
 
 
 def test_the_newest_goal_wins(probe):
@@ -121,7 +126,9 @@ def test_the_newest_goal_wins(probe):
 
 
 def test_parameters_are_described_checked_and_live(probe):
-    planner = PlannerClient(probe, room((2.5, 0, 3.5, 1)), robot_radius=0, inflation_radius=0)
+    planner = PlannerClient(
+        probe, room((2.5, 0, 3.5, 1)), robot_radius=0, inflation_radius=0, allow_unknown=True
+    )
     request = DescribeParameters.Request(names=list(NodeSettings.options()))
     described = probe.call(DescribeParameters, "astar_planner/describe_parameters", request)
     assert all(each.description for each in described.descriptors)

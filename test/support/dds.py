@@ -14,7 +14,9 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 
 ROOT = Path(__file__).resolve().parents[2]
-PATIENCE = 180.0  # generous, since a first start compiles the kernels
+PATIENCE = float(
+    os.environ.get("ASTAR_TEST_PATIENCE", 180)
+)  # generous, since a first start compiles the kernels
 _namespaces = itertools.count()
 
 

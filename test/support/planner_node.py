@@ -1,7 +1,7 @@
 """A planner node in another process, as a client sees it."""
 
 import numpy as np
-from diagnostic_msgs.msg import DiagnosticArray
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
 from nav_msgs.msg import OccupancyGrid, Odometry, Path
 from rcl_interfaces.srv import SetParametersAtomically
@@ -11,6 +11,7 @@ from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 
 from astar_planner.ros.convert.messages import fill_pose, grid_message, yaw_of
+from support.worlds import room
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 EVERY_LATCHED = QoSProfile(depth=1000, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -27,6 +28,11 @@ def poses_of(path):
     return np.array([(p.position.x, p.position.y, yaw_of(p.orientation)) for p in poses])
 
 
+def _as_dict(status):
+    keys = {each.key: each.value for each in status.values}
+    return {"message": status.message, "level": status.level[0], **keys}
+
+
 class PlannerClient:
     """Publishes `pose` as odometry while it is not None. `launch` replaces the usual start."""
 
@@ -36,6 +42,7 @@ class PlannerClient:
         self.probe, self.pose = probe, pose
         self.plans = probe.collect(Path, "plan", EVERY_LATCHED, raw=raw)
         self._diagnostics = probe.collect(DiagnosticArray, "/diagnostics")
+        self._statuses = probe.collect(DiagnosticStatus, "astar_planner/status", EVERY_LATCHED)
         self._publishers, self._read = {}, 0
         self._odometry = probe.create_publisher(Odometry, "odom", 10)
         self._estimates = probe.create_publisher(PoseWithCovarianceStamped, "initialpose", 10)
@@ -46,7 +53,8 @@ class PlannerClient:
         parameters = {"start_source": "odom", **parameters}
         self.process = launch() if launch else probe.start("planner_node", env=env, **parameters)
         self._goals = probe.connected(PoseStamped, "goal_pose")
-        probe.wait_for(lambda: probe.count_publishers("plan") and self.status, "the planner")
+        probe.wait_for(lambda: self.plans and self.status, "the planner")
+        self.plans.clear()  # the empty path that it starts with
 
     def _publish_odometry(self):
         if self.pose is not None:
@@ -102,8 +110,13 @@ class PlannerClient:
         name = f"{self.probe.get_namespace()}/astar_planner".lstrip("/")
         for message in reversed(self._diagnostics):
             if (status := message.status[0]).name == name:
-                return {"message": status.message, **{v.key: v.value for v in status.values}}
+                return _as_dict(status)
         return {}
+
+    @property
+    def outcomes(self):
+        """Everything that has come on `~/status`."""
+        return list(map(_as_dict, self._statuses))
 
     def wait_for_state(self, state):
         self.probe.wait_for(lambda: self.status["state"] == state, f"the state {state}")
@@ -113,3 +126,12 @@ class PlannerClient:
 
     def wait_for_map(self):
         self.probe.wait_for(lambda: self.status["message"] == "idle", "the map to be in use")
+
+
+def start_a_robot(probe, **parameters):
+    """The planner, the follower and the kinematic robot, at (0, 0) on an open floor."""
+    probe.start("robot_node")
+    probe.start("follower_node", start_source="odom", max_speed=1.0)
+    planner = PlannerClient(probe, room(origin=(-2, -1.5, 0)), None, **parameters)
+    planner.wait_for_map()
+    return planner

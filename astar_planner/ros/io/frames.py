@@ -2,6 +2,7 @@
 
 import math
 import time
+from typing import Any
 
 from geometry_msgs.msg import TransformStamped
 from rclpy.clock import JumpThreshold
@@ -33,13 +34,30 @@ def check_fresh(what: str, stamp: float, now: float, max_age: float, ahead: floa
         )
 
 
+def _new_buffer() -> Any:
+    class Buffer(tf2_ros.Buffer):
+        """From Lyrical on, `clear` also drops static transforms, which nobody sends again."""
+
+        def set_transform_static(self, transform: TransformStamped, authority: str) -> None:
+            statics[transform.child_frame_id] = transform, authority
+            super().set_transform_static(transform, authority)
+
+        def clear(self) -> None:
+            super().clear()
+            for transform, authority in statics.values():
+                super().set_transform_static(transform, authority)
+
+    statics: dict[str, tuple[TransformStamped, str]] = {}
+    return Buffer()
+
+
 class Frames:
     """Listens to TF. Without tf2_ros it can still relate a frame to itself."""
 
     def __init__(self, node: Node) -> None:
         self._clock = node.get_clock()
         self._rewound_at = math.inf
-        self._buffer = tf2_ros.Buffer() if tf2_ros else None
+        self._buffer = _new_buffer() if tf2_ros else None
         if self._buffer is not None:
             self._listener = tf2_ros.TransformListener(self._buffer, node)
             # TF ignores transforms older than those it holds, so a rewind must empty it.

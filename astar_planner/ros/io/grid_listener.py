@@ -1,17 +1,19 @@
 """An OccupancyGrid topic, whatever the QoS of its publisher."""
 
+import struct
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
+import numpy as np
 from nav_msgs.msg import OccupancyGrid
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
-from rclpy.serialization import deserialize_message
 
 from astar_planner.errors import MapError
 from astar_planner.model.grid import GridMap
-from astar_planner.ros.convert.messages import frame_of, to_cells, to_grid_map
+from astar_planner.replanning.feeds import GridFeed
+from astar_planner.ros.convert.grids import grid_from_bytes, load_time_of, to_cells
 from astar_planner.ros.io.qos import LATCHED, NEWEST_READING, SubscriptionEventCallbacks
 
 try:
@@ -22,31 +24,30 @@ except ImportError:
 PATCH_QOS = QoSProfile(depth=50, durability=DurabilityPolicy.VOLATILE)
 
 
-class FramedGrid(NamedTuple):
-    grid: GridMap
-    frame: str
-
-
 class GridListener:
-    """`latest` is the newest good grid. A bad one is reported and changes nothing."""
+    """Passes each grid, or the reason why it is unusable, to `feed`. Then calls `on_change`."""
 
     def __init__(
-        self, node: Node, topic: str, on_grid: Callable[[], None], on_fault: Callable[[str], None]
+        self,
+        node: Node,
+        topic: str,
+        feed: GridFeed,
+        now: Callable[[], float],
+        on_change: Callable[[], object],
     ) -> None:
-        self.latest: FramedGrid | None = None
-        self._node, self._on_grid, self._on_fault = node, on_grid, on_fault
-        self._name, self._message = topic, b""
+        self._node, self._feed, self._now, self._on_change = node, feed, now, on_change
+        self._name, self._message, self._load_time = topic, b"", (0, 0)
         self._heard_by: set[str] = set()
         self._hears_best_effort = False
         # Only a latched subscription gets an old grid, but it is deaf to volatile publishers.
-        self.topic = self._subscribe("latched", LATCHED, lambda _event: None).topic_name
+        self._subscribe("latched", LATCHED, lambda _event: None)
         self._subscribe("volatile", 1, self._add_best_effort)
 
     def listen_for_patches(self) -> None:
         """Nav2 sends the changed part of a costmap on a second topic."""
         if OccupancyGridUpdate is not None:
-            topic = f"{self.topic}_updates"
-            patch = partial(self._accept, self._patched)
+            topic = f"{self._feed.topic}_updates"
+            patch = partial(self._accept, self._patch)
             self._node.create_subscription(OccupancyGridUpdate, topic, patch, PATCH_QOS)
 
     def _subscribe(self, name: str, qos: Any, on_mismatch: Callable[[Any], None]) -> Any:
@@ -68,34 +69,45 @@ class GridListener:
         is_echo = subscription not in self._heard_by and message == self._message
         if not is_echo:
             self._message, self._heard_by = message, set()
-            self._accept(_decoded, message)
+            self._accept(self._replace, message)
         self._heard_by.add(subscription)
 
-    def _accept(self, convert: Callable[[Any], FramedGrid | None], message: Any) -> None:
+    def _accept(self, apply: Callable[[Any], None], message: Any) -> None:
         try:
-            new, old = convert(message), self.latest
-        except ValueError as error:
-            self._on_fault(f"Ignoring a grid on {self.topic}: {error}")
+            apply(message)
+        except (ValueError, MemoryError) as error:
+            self._feed.refuse(str(error) or repr(error))
+        self._on_change()
+
+    def _replace(self, message: bytes) -> None:
+        grid, frame = grid_from_bytes(message)
+        self._feed.accept(grid, frame, self._now(), self._is_another_map(message))
+
+    def _is_another_map(self, message: bytes) -> bool:
+        """Mappers leave the load time at zero, or copy each message's stamp into it."""
+        before, self._load_time = self._load_time, load_time_of(message)
+        if self._load_time == before or self._feed.grid is None:
+            return False
+        return (
+            self._load_time != struct.unpack_from("<iI", message, 4)
+            or self._comes_from_a_map_server()
+        )
+
+    def _comes_from_a_map_server(self) -> bool:
+        services = dict(self._node.get_service_names_and_types())
+        publishers = self._node.get_publishers_info_by_topic(self._feed.topic)
+        names = (f"{each.node_namespace.rstrip('/')}/{each.node_name}/map" for each in publishers)
+        return any("nav_msgs/srv/GetMap" in services.get(name, ()) for name in names)
+
+    def _patch(self, patch: Any) -> None:
+        """After a refusal there is nothing sound to patch, until a whole grid comes."""
+        if (grid := self._feed.grid) is None or self._feed.refusal:
             return
-        if new and not (old and new.frame == old.frame and new.grid.same_as(old.grid)):
-            self.latest = new
-            self._on_grid()
-
-    def _patched(self, patch: Any) -> FramedGrid | None:
-        if self.latest is None or not (patch.width or patch.height):
-            return self.latest
-        grid, frame = self.latest
-        occupancy = grid.occupancy.copy()
-        window = occupancy[patch.y : patch.y + patch.height, patch.x : patch.x + patch.width]
-        if min(patch.x, patch.y) < 0 or window.shape != (patch.height, patch.width):
-            raise MapError("an update reaches past the map's edge: set always_send_full_costmap")
-        window[:] = to_cells(patch.data, patch.height, patch.width)
-        return FramedGrid(GridMap(occupancy, grid.resolution, grid.origin), frame)
-
-
-def _decoded(serialised: bytes) -> FramedGrid:
-    message = deserialize_message(serialised, OccupancyGrid)
-    grid, frame = to_grid_map(message), frame_of(message.header)
-    if not frame:
-        raise MapError("its frame_id is empty: have the publisher set it, usually to 'map'")
-    return FramedGrid(grid, frame)
+        if patch.width or patch.height:
+            occupancy = grid.occupancy.copy()
+            window = occupancy[patch.y : patch.y + patch.height, patch.x : patch.x + patch.width]
+            if min(patch.x, patch.y) < 0 or window.shape != (patch.height, patch.width):
+                raise MapError("an update reaches past its edge: set always_send_full_costmap")
+            window[:] = to_cells(np.frombuffer(patch.data, np.int8), patch.height, patch.width)
+            grid = GridMap(occupancy, grid.resolution, grid.origin)
+        self._feed.accept(grid, self._feed.frame, self._now())

@@ -1,8 +1,9 @@
 """The fields of a settings class as described, checked ROS parameters."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import replace
-from difflib import get_close_matches
+from itertools import pairwise
 from typing import Generic, TypeVar
 
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
@@ -11,6 +12,8 @@ from rclpy.exceptions import ParameterException
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
+from astar_planner.formats.parameter_checks import check_file
+from astar_planner.formats.parameter_file import check_name
 from astar_planner.options import Checked, Option
 
 Values = TypeVar("Values", bound=Checked)
@@ -19,7 +22,8 @@ Values = TypeVar("Values", bound=Checked)
 class Parameters(Generic[Values]):
     """Keeps `values` in step with the node's parameters.
 
-    `on_change` sees new values before they count, and may refuse them with a ValueError.
+    `on_change` sees new values before they count, and may refuse them with a ValueError. `kind` is
+    the name that the node has unless it is renamed.
     """
 
     def __init__(
@@ -27,6 +31,7 @@ class Parameters(Generic[Values]):
         node: Node,
         settings_class: type[Values],
         on_change: Callable[[Values], None] = lambda _values: None,
+        kind: str = "",
     ) -> None:
         given = {}
         for name, option in settings_class.options().items():
@@ -35,7 +40,7 @@ class Parameters(Generic[Values]):
                 given[name] = node.declare_parameter(name, default, _describe(option)).value
             except ParameterException:
                 raise ValueError(f"{name} must be {option.expects}") from None
-        _warn_of_typos(node, list(given))
+        _refuse_mistakes(node, kind or node.get_name(), list(given))
         self.values = settings_class(**given)
         self._on_change = on_change
         node.add_on_set_parameters_callback(self._apply)
@@ -53,11 +58,12 @@ class Parameters(Generic[Values]):
         return Result(successful=True)
 
 
-def _warn_of_typos(node: Node, names: list[str]) -> None:
-    """Only of near misses, since a file for several nodes holds names that are not ours."""
-    for given in node._parameter_overrides:
-        if not node.has_parameter(given) and (meant := get_close_matches(given, names, 1, 0.85)):
-            node.get_logger().warning(f"Ignoring the parameter {given}: did you mean {meant[0]}?")
+def _refuse_mistakes(node: Node, kind: str, known: list[str]) -> None:
+    for name in node._parameter_overrides:
+        check_name(name, known, is_ours=False)
+    for flag, file in pairwise(sys.argv):
+        if flag == "--params-file":
+            check_file(file, node.get_fully_qualified_name(), kind, known)
 
 
 def _describe(option: Option) -> ParameterDescriptor:

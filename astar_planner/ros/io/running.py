@@ -47,6 +47,7 @@ def run_node(create_node: Callable[[], Any]) -> int:
                 executor.spin_once(timeout_sec=SIGNAL_POLL_PERIOD)
             except Exception as error:  # such as a reply to a client that has gone
                 node.get_logger().error(f"A callback failed: {error!r}", throttle_duration_sec=1)
+                _listen_again(node, error)
     finally:
         # `ros2 launch` repeats the signal, which must not interrupt the goodbye.
         for number in (signal.SIGINT, signal.SIGTERM):
@@ -58,3 +59,13 @@ def run_node(create_node: Callable[[], Any]) -> int:
         sys.stdout.flush()
         os._exit(0)
     return 0
+
+
+def _listen_again(node: Any, error: Exception) -> None:
+    """If taking a message raises, rclpy leaves its whole callback group busy for ever."""
+    for entity in (*node.subscriptions, *node.services):
+        if entity._executor_event:
+            entity._executor_event = False
+            entity.callback_group.ending_execution(entity)
+            if hasattr(node, "on_lost_message") and hasattr(entity, "topic_name"):
+                node.on_lost_message(entity.topic_name, error)

@@ -1,79 +1,123 @@
-"""What the node tells people: log lines and `/diagnostics`."""
+"""What the node tells people and applications: log lines, `/diagnostics` and `~/status`."""
 
 import time
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
-from astar_planner.model.path import Path
-from astar_planner.replanning.goal_tracker import State
+from astar_planner.replanning.goal import State, Status
+from astar_planner.replanning.planning_thread import PlanningThread
+from astar_planner.replanning.supervisor import Decision
+from astar_planner.ros.io.qos import LATCHED
 
 PERIOD = 1.0
-FAULT_MEMORY = 5.0  # seconds for which a fault warns, and is not logged again
+FAILURE_MEMORY = 5.0  # seconds for which a failed request warns, and is not logged again
+ENDED_BY_THE_USER = State.CANCELLED, State.OVERTAKEN
+IN_TROUBLE = State.BLOCKED, State.FAILED
 
 
 class Diagnostics:
-    def __init__(self, node: Node) -> None:
-        self._node, self._log = node, node.get_logger()
-        self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
-        self._state, self._problem, self._last_failure = State.IDLE, "", ""
-        self._fault, self._fault_ends = "", 0.0
-        self.lack = "compiling the kernels, which only the first start does"
-        self.planning_time = 0.0
-        self.has_tables = False
+    def __init__(self, node: Node, thread: PlanningThread) -> None:
+        self._node, self._log, self._thread = node, node.get_logger(), thread
+        self._diagnostics = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self._statuses = node.create_publisher(DiagnosticStatus, "~/status", LATCHED)
+        self._name = node.get_fully_qualified_name().lstrip("/")
+        self._status, self._fault, self._last_failure = Status(), "", ""
+        self._warning, self._warning_ends = "", 0.0
+        self._planning_time, self._next_repeat = 0.0, 0.0
+        self._is_compiling = True
+        self._publish_status(self._status)
 
-    def fault(self, line: str) -> None:
-        """Bad input, or a failed request, that leaves the active goal alone."""
-        is_new = _wording(line) != _wording(self._fault)
-        self._last_failure = self._fault = line
-        if is_new or time.monotonic() > self._fault_ends:
-            self._fault_ends = time.monotonic() + FAULT_MEMORY
+    def note(self, decision: Decision, fault: Exception | None, status: Status) -> None:
+        """`fault` is that of the inputs, and `status` the present one."""
+        if decision.search_seconds is not None:
+            self._planning_time = decision.search_seconds
+        if decision.publishes and (path := decision.path):
+            moved = f", with the goal moved {path.goal_offset:.2f} m" if path.goal_offset else ""
+            took = 1000 * self._planning_time
+            self._log.info(f"Planned {path.length:.2f} m in {took:.1f} ms{moved}")
+        for change in decision.statuses:
+            self._publish_status(change)
+            self._log_change(change)
+        old_fault, self._fault, self._status = self._fault, str(fault or ""), status
+        if has_new_fault := _wording(self._fault) != _wording(old_fault):
+            self._last_failure = self._fault or self._last_failure
+            if fault and not status.state.is_active:
+                self._log.warning(f"Planning nothing: {fault}")
+        if self._is_compiling and self._thread.is_ready:
+            self._is_compiling, has_new_fault = False, True
+            self._log.info("Ready for goals")
+        if status.state in IN_TROUBLE and (decision.statuses or status.state.is_active):
+            self._last_failure = str(status.error)
+        if decision.statuses or has_new_fault:
+            self._publish_diagnostics()
+
+    def note_failure(self, line: str) -> None:
+        """Of a request, which leaves the active goal alone."""
+        is_new = _wording(line) != _wording(self._warning)
+        self._last_failure = self._warning = line
+        if is_new or time.monotonic() > self._warning_ends:
+            self._warning_ends = time.monotonic() + FAILURE_MEMORY
             self._log.error(line)
-            self.publish()
+            self._publish_diagnostics()
 
-    def note_path(self, path: Path) -> None:
-        moved = f", with the goal moved {path.goal_offset:.2f} m" if path.goal_offset else ""
-        self._log.info(f"Planned {path.length:.2f} m in {1000 * self.planning_time:.1f} ms{moved}")
+    def repeat(self) -> None:
+        """Call often."""
+        if time.monotonic() >= self._next_repeat:
+            self._next_repeat = time.monotonic() + PERIOD
+            self._publish_diagnostics()
+            if self._status.state.is_active:
+                self._publish_status(self._status)
 
-    def show(self, state: State, problem: str, is_new_goal: bool) -> None:
-        changed = state is not self._state
-        self._state, self._problem = state, problem
-        if state in (State.BLOCKED, State.FAILED):
-            self._last_failure = problem
-        if not changed and not (problem and is_new_goal):
-            return
-        if state is State.WAITING:
-            self._log.warning(f"The goal is waiting: {problem}")
-        elif problem:
-            self._log.error(
-                f"The goal {'failed' if state is State.FAILED else 'is blocked'}: {problem}"
-            )
-        elif state is State.REACHED:
+    def _log_change(self, status: Status) -> None:
+        if status.state is State.WAITING and status.error:
+            self._log.warning(f"The goal is waiting: {status.error}")
+        elif status.state in IN_TROUBLE:
+            verb = "failed" if status.state is State.FAILED else "is blocked"
+            self._log.error(f"The goal {verb}: {status.error}")
+        elif status.state is State.REACHED:
             self._log.info("Reached the goal")
-        self.publish()
 
-    def publish(self) -> None:
-        recent_fault = self._fault if time.monotonic() < self._fault_ends else ""
-        detail = self._problem or recent_fault or self.lack
-        level = DiagnosticStatus.WARN if detail else DiagnosticStatus.OK
-        if self._state in (State.BLOCKED, State.FAILED):
-            level = DiagnosticStatus.ERROR
-        values = {
-            "state": self._state.value,
-            "last_failure": self._last_failure,
-            "planning_time_ms": f"{1000 * self.planning_time:.3f}",
-            "tables": "ready" if self.has_tables else "none",
-        }
-        status = DiagnosticStatus(
-            level=level,
-            name=self._node.get_fully_qualified_name().lstrip("/"),
-            hardware_id="none",
-            message=f"{self._state.value}: {detail}" if detail else self._state.value,
-            values=[KeyValue(key=key, value=value) for key, value in values.items()],
+    def _publish_status(self, status: Status) -> None:
+        message = self._message(
+            status.state,
+            str(status.error or ""),
+            is_error=status.state in IN_TROUBLE,
+            goal_stamp=status.goal.stamp if status.goal else "",
+            error=type(status.error).__name__ if status.error else "",
+            distance_remaining=f"{status.distance_remaining:.3f}",
+            goal_offset=f"{status.goal_offset:.3f}",
+        )
+        self._statuses.publish(message)
+
+    def _publish_diagnostics(self) -> None:
+        state, error = self._status.state, self._status.error
+        if state in ENDED_BY_THE_USER:
+            state, error = State.IDLE, None
+        compiling = "compiling the kernels, which only the first start does" * self._is_compiling
+        warning = self._warning * (time.monotonic() < self._warning_ends)
+        details = dict.fromkeys([str(error or ""), self._fault, warning, compiling])
+        status = self._message(
+            state,
+            "; ".join(filter(None, details)),
+            is_error=bool(error or self._fault),
+            last_failure=self._last_failure,
+            planning_time_ms=f"{1000 * self._planning_time:.3f}",
+            tables="ready" if self._thread.has_tables else "none",
         )
         message = DiagnosticArray(status=[status])
         message.header.stamp = self._node.get_clock().now().to_msg()
-        self._publisher.publish(message)
+        self._diagnostics.publish(message)
+
+    def _message(self, state: State, detail: str, is_error: bool, **keys: str) -> DiagnosticStatus:
+        level = DiagnosticStatus.WARN if detail else DiagnosticStatus.OK
+        return DiagnosticStatus(
+            level=DiagnosticStatus.ERROR if is_error else level,
+            name=self._name,
+            hardware_id="none",
+            message=f"{state.value}: {detail}" if detail else state.value,
+            values=[KeyValue(key=k, value=v) for k, v in {"state": state.value, **keys}.items()],
+        )
 
 
 def _wording(line: str) -> str:

@@ -1,7 +1,6 @@
 """Nav2's ComputePathToPose and ComputePathThroughPoses."""
 
 import time
-from functools import partial
 from typing import Any
 
 from nav_msgs.msg import Path as PathMessage
@@ -12,14 +11,13 @@ from rclpy.node import Node
 from std_msgs.msg import Header
 
 from astar_planner.errors import PlanningError
-from astar_planner.model.path import Path
-from astar_planner.planning.planner import Planner
 from astar_planner.replanning.hysteresis import RouteKeeper
+from astar_planner.replanning.requests import Request
 from astar_planner.ros.convert.nav2_fields import report_error, stops_of
 from astar_planner.ros.convert.paths import NO_POSES, path_bytes, path_message
 from astar_planner.ros.io.qos import BUSY_SERVICE
-from astar_planner.ros.planner.worker import Worker
-from astar_planner.search.deadline import Cancelled
+from astar_planner.ros.planner.goal_topics import to_framed_pose
+from astar_planner.ros.planner.loop import Loop
 
 try:
     from nav2_msgs.action import ComputePathThroughPoses, ComputePathToPose
@@ -35,16 +33,10 @@ RESULT_KEPT_SECONDS = 10  # the default of 15 minutes would hoard a path for eve
 
 
 class Nav2Actions:
-    def __init__(self, node: Node, worker: Worker) -> None:
-        self._node, self._worker = node, worker
+    def __init__(self, node: Node, loop: Loop) -> None:
+        self._node, self._loop = node, loop
         self._servers: list[ActionServer] = []
         self._enabled = False
-
-    def check_installed(self) -> None:
-        if not ACTIONS:
-            raise ValueError(
-                "serve_nav2_actions needs nav2_msgs: sudo apt install ros-$ROS_DISTRO-nav2-msgs"
-            )
 
     def enable(self, wanted: bool) -> None:
         """Once made, the servers stay, for the requests in flight; disabled, they reject goals."""
@@ -74,8 +66,10 @@ class Nav2Actions:
 
     async def _execute(self, handle: Any, result: Any, keeper: RouteKeeper) -> Any:
         began, poses, failure = time.perf_counter(), NO_POSES, None
+        frame = self._loop.frame
         try:
-            poses = (await self._worker.run(partial(self._plan, handle, keeper))).poses
+            request = _request_of(handle, keeper)
+            poses, frame = (await self._loop.answer(request)).poses, request.frame
         except (PlanningError, ValueError) as error:
             failure = error
         result.planning_time = Duration(seconds=time.perf_counter() - began).to_msg()
@@ -83,28 +77,21 @@ class Nav2Actions:
             poses = NO_POSES
             handle.canceled()
         elif failure:
-            self._worker.diagnostics.fault(f"Nav2's request failed: {failure}")
+            self._loop.diagnostics.note_failure(f"Nav2's request failed: {failure}")
             report_error(result, failure)
             handle.abort()
         else:
             handle.succeed()
         stamp = self._node.get_clock().now().to_msg()
-        header = Header(stamp=stamp, frame_id=self._worker.inputs.frame)
+        header = Header(stamp=stamp, frame_id=frame)
         result.path = path_message(poses, header)
         if self._shown.get_subscription_count():
             self._shown.publish(path_bytes(poses, header))
         return result
 
-    def _plan(self, handle: Any, keeper: RouteKeeper, planner: Planner, stop: Cancelled) -> Path:
-        inputs, request = self._worker.inputs, handle.request
-        stops = [inputs.in_map_frame(pose, "the goal") for pose in stops_of(request)]
-        start = (
-            inputs.in_map_frame(request.start, "the start") if request.use_start else inputs.robot()
-        )
 
-        def plan() -> Path:
-            return planner.plan(
-                start, stops[-1], stops[:-1], cancelled=lambda: stop() or handle.is_cancel_requested
-            )
-
-        return keeper.route(planner, start, stops, inputs.settings, plan)
+def _request_of(handle: Any, keeper: RouteKeeper) -> Request:
+    given = handle.request
+    stops = [to_framed_pose(pose, "the goal") for pose in stops_of(given)]
+    start = to_framed_pose(given.start, "the start") if given.use_start else None
+    return Request(start, stops, keeper=keeper, cancelled=lambda: handle.is_cancel_requested)

@@ -1,10 +1,9 @@
 """The `plan` topic."""
 
-import threading
-
 from nav_msgs.msg import Path as PathMessage
 from rclpy.duration import Duration
 from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy
 from std_msgs.msg import Header
 
 from astar_planner.model.path import Path
@@ -15,27 +14,25 @@ DELIVERY_WAIT = Duration(nanoseconds=500_000_000)
 
 
 class PlanPublisher:
-    """Each goal or cancel begins a turn. Only the current turn may publish, once a change."""
-
     def __init__(self, node: Node) -> None:
-        self._clock = node.get_clock()
+        self._node = node
         self._publisher = node.create_publisher(PathMessage, "plan", LATCHED_WITH_LEASE)
-        self._lock = threading.Lock()
-        self.turn = self._shown_in = 0
-        self.shown: Path | None = None
+        self._frame, self._has_shown_a_path, self._listeners = "map", False, 0
 
-    def begin_turn(self) -> int:
-        with self._lock:
-            self.turn += 1
-            return self.turn
+    def publish(self, path: Path | None, frame: str) -> None:
+        header = Header(stamp=self._node.get_clock().now().to_msg(), frame_id=frame)
+        self._publisher.publish(path_bytes(NO_POSES if path is None else path.poses, header))
+        self._frame, self._has_shown_a_path = frame, self._has_shown_a_path or path is not None
 
-    def publish(self, turn: int, path: Path | None, frame: str) -> None:
-        header = Header(stamp=self._clock.now().to_msg(), frame_id=frame)
-        message = path_bytes(NO_POSES if path is None else path.poses, header)
-        with self._lock:
-            if turn == self.turn and (turn != self._shown_in or path is not self.shown):
-                self._publisher.publish(message)
-                self.shown, self._shown_in = path, turn
+    def greet_newcomers(self) -> None:
+        """A controller may still hold an earlier node's path, and not hear latched messages."""
+        if self._has_shown_a_path:
+            return
+        before, self._listeners = self._listeners, self._publisher.get_subscription_count()
+        if self._listeners > before:
+            listeners = self._node.get_subscriptions_info_by_topic(self._publisher.topic_name)
+            if any(each.qos_profile.durability == DurabilityPolicy.VOLATILE for each in listeners):
+                self.publish(None, self._frame)
 
     def wait_until_delivered(self) -> None:
         self._publisher.wait_for_all_acked(DELIVERY_WAIT)

@@ -1,0 +1,40 @@
+"""Mistakes in a node's parameters that ROS passes over, leaving the robot on the defaults."""
+
+import os
+import re
+from collections.abc import Collection
+from difflib import get_close_matches
+
+from astar_planner.formats.files import reading
+from astar_planner.formats.parameter_file import WILDCARDS, Section, check_name, sections_of
+
+PATTERNS = {"*": "/[^/]+", "**": "(/[^/]+)*"}
+
+
+def check_file(path: str | os.PathLike[str], node: str, kind: str, known: Collection[str]) -> None:
+    """ValueError if the file means to set up a node, and fails to.
+
+    `node` is its full name, and `kind` the name that it has unless it is renamed.
+    """
+    with reading(path) as file:
+        sections, own_name = sections_of(file), node.rpartition("/")[2]
+        named = [s for s in sections if get_close_matches(s.names[-1], [own_name, kind], 1, 0.85)]
+        general = [s for s in sections if s.names[-1] in WILDCARDS and s.keys & set(known)]
+        ours = [section for section in named if _reaches(section, node)]
+        for key, _ in (entry for section in ours for entry in section.entries):
+            check_name(key.value, known, is_ours=True)
+        # Another robot's section is no mistake beside one for all robots.
+        is_covered = all(len(section.names) > 1 for section in named) and any(
+            _reaches(section, node) for section in general
+        )
+        if (named or general) and not (ours or is_covered):
+            missed = "/".join((named or general)[0].names)
+            raise ValueError(
+                f"the section '{missed}' does not apply to the node {node}: "
+                f"call it '/**/{own_name}'"
+            )
+
+
+def _reaches(section: Section, node: str) -> bool:
+    pattern = "".join(PATTERNS.get(name, f"/{re.escape(name)}") for name in section.names)
+    return bool(re.fullmatch(pattern, node))

@@ -1,0 +1,75 @@
+"""A single path that a service or an action asks for. It leaves the active goal alone."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from astar_planner.errors import NoPathError, PlanningError
+from astar_planner.model.path import Path
+from astar_planner.planning.planner import Planner
+from astar_planner.planning.validity import is_valid
+from astar_planner.replanning.goal import FramedPose
+from astar_planner.replanning.hysteresis import RouteKeeper, same_rules
+from astar_planner.replanning.planning_thread import Job, Work
+from astar_planner.replanning.snapshot import Snapshot
+from astar_planner.search.deadline import Cancelled
+
+MOST_ATTEMPTS = 4  # at an answer that new maps keep blocking
+
+
+@dataclass(eq=False)
+class Request:
+    """Once it is answered, `outcome` is a path in `frame`, or what went wrong."""
+
+    start: FramedPose | None  # None for the robot's pose
+    stops: Sequence[FramedPose]
+    goal_tolerance: float | None = None
+    keeper: RouteKeeper | None = None  # from then on, the planning thread's
+    cancelled: Callable[[], bool] = lambda: False
+
+    outcome: Path | Exception | None = None
+    frame: str = ""
+    _attempts: int = 0
+
+    def search(self, snapshot: Snapshot) -> Work | None:
+        """None if it has failed already."""
+        self.frame = snapshot.frame
+        try:
+            scene = snapshot.usable_scene()
+            stops = [snapshot.in_map_frame(*stop) for stop in self.stops]
+            start = snapshot.in_map_frame(*self.start) if self.start else snapshot.robot()
+        except (PlanningError, ValueError) as error:
+            self.outcome = error
+            return None
+
+        def work(planner: Planner, unwanted: Cancelled) -> Path:
+            def plan() -> Path:
+                return planner.plan(
+                    start,
+                    stops[-1],
+                    stops[:-1],
+                    goal_tolerance=self.goal_tolerance,
+                    cancelled=lambda: unwanted() or self.cancelled(),
+                )
+
+            if self.keeper is None:
+                return plan()
+            return self.keeper.route(planner, scene, start, stops, snapshot.settings, plan)
+
+        return work
+
+    def accept(self, job: Job, snapshot: Snapshot) -> None:
+        """Leaves `outcome` None if what came in meanwhile calls for another search."""
+        self._attempts += 1
+        try:
+            path, scene = job.future.result(), snapshot.usable_scene()
+        except (PlanningError, ValueError) as error:
+            self.outcome = error
+            return
+        assert job.scene is not None
+        is_current = self.frame == snapshot.frame and same_rules(scene, job.scene)
+        if is_current and (scene is job.scene or is_valid(scene, path)):
+            self.outcome = path
+        elif self._attempts == MOST_ATTEMPTS:
+            self.outcome = NoPathError(
+                "the map or the settings changed under every path found: ask again"
+            )

@@ -1,0 +1,136 @@
+"""The search for a goal's path, as it runs on the planning thread."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from astar_planner.costmap.layers import NO_POINTS
+from astar_planner.errors import (
+    GoalBlockedError,
+    NoPathError,
+    PlanningCancelledError,
+    PlanningError,
+)
+from astar_planner.model.geometry import Pose, Stop
+from astar_planner.model.path import Path
+from astar_planner.planning.planner import Planner
+from astar_planner.planning.validity import is_valid
+from astar_planner.replanning.hysteresis import better_of
+from astar_planner.replanning.snapshot import Scene
+from astar_planner.search.deadline import Cancelled
+from astar_planner.search.grid import Exploration
+
+LONG_DETOUR = 2.0  # metres; a way round that adds less is taken at once
+EDGE_TOLERANCE = 1.0  # metres by which a stand-in for a goal beyond the map may move
+
+
+class Rest(NamedTuple):
+    """What was left of an earlier path."""
+
+    path: Path
+    first: int
+    length: float
+
+
+class Outcome(NamedTuple):
+    path: Path
+    is_long_detour: bool = False  # round live obstacles, which may soon be gone
+    ends_short: bool = False  # at the map's edge, on the way to a stop beyond it
+
+
+@dataclass(frozen=True)
+class Trip:
+    scene: Scene
+    start: Pose
+    stops: tuple[Pose, ...]
+    explorations: list[Exploration] | None  # filled for somebody who is looking
+
+    def plan(self, planner: Planner, cancelled: Cancelled, earlier: Rest | None) -> Outcome:
+        try:
+            path = self._path(planner, cancelled)
+        except GoalBlockedError as error:
+            # People on the goal will leave. A costmap does not say which obstacles are people.
+            if planner.settings.map_is_costmap or self._unobstructed(planner, cancelled):
+                raise NoPathError(str(error)) from None
+            raise
+        return Outcome(
+            path, self._is_long_detour(planner, cancelled, path, earlier), self._explores
+        )
+
+    def improve(self, planner: Planner, cancelled: Cancelled, rest: Rest, gain: float) -> Outcome:
+        path = better_of(
+            planner, rest.path, rest.first, lambda: self._path(planner, cancelled), gain
+        )
+        return Outcome(path, ends_short=self._explores)
+
+    @property
+    def _stops_on_map(self) -> int:
+        """How many there are before the first that lies beyond the edge."""
+        grid = self.scene.grid
+        on_map = [grid.contains(grid.cell_at(x, y)) for x, y, _ in self.stops]
+        return [*on_map, False].index(False)
+
+    @property
+    def _explores(self) -> bool:
+        return self.scene.settings.allow_unknown and self._stops_on_map < len(self.stops)
+
+    def _path(self, planner: Planner, cancelled: Cancelled) -> Path:
+        observer = None if self.explorations is None else self.explorations.append
+        if not self._explores:
+            *via, goal = self.stops
+            return planner.plan(self.start, goal, via, cancelled=cancelled, observer=observer)
+        via, beyond = list(self.stops[: self._stops_on_map]), self.stops[self._stops_on_map]
+        edge = self._nearest_edge(planner, beyond)
+        path = planner.plan(
+            self.start,
+            edge,
+            via,
+            goal_tolerance=EDGE_TOLERANCE,
+            cancelled=cancelled,
+            observer=observer,
+        )
+        return replace(path, goal_offset=math.dist(path.poses[-1, :2], beyond[:2]))
+
+    def _nearest_edge(self, planner: Planner, stop: Pose) -> Stop:
+        """The cell on the map's rim that is nearest a stop, of those that the robot can get to."""
+        reachable = planner.reachable_from(self.start)
+        if not reachable.any():  # planning says why
+            return self.start
+        reachable[1:-1, 1:-1] = False
+        rows, cols = np.nonzero(reachable)
+        if not len(rows):
+            raise NoPathError("the goal is beyond the map's edge, and no way leads to that edge")
+        x, y = planner.grid.to_world(cols + 0.5, rows + 0.5)
+        nearest = np.hypot(x - stop[0], y - stop[1]).argmin()
+        return x.item(nearest), y.item(nearest)
+
+    def _is_long_detour(
+        self, planner: Planner, cancelled: Cancelled, path: Path, earlier: Rest | None
+    ) -> bool:
+        if earlier is not None:
+            if path.length <= earlier.length + LONG_DETOUR or not len(self.scene.obstacles):
+                return False
+            without_marks = replace(self.scene, obstacles=NO_POINTS)
+            return is_valid(without_marks, earlier.path, earlier.first) and not is_valid(
+                self.scene, earlier.path, earlier.first
+            )
+        if path.length <= math.dist(self.start[:2], self.stops[-1][:2]) + LONG_DETOUR:
+            return False
+        direct = self._unobstructed(planner, cancelled)
+        return direct is not None and path.length > direct.length + LONG_DETOUR
+
+    def _unobstructed(self, planner: Planner, cancelled: Cancelled) -> Path | None:
+        """The path if the live obstacles were gone. None if there are none, or no path."""
+        if not len(self.scene.obstacles):
+            return None
+        planner.update_obstacles(NO_POINTS)
+        try:
+            return replace(self, explorations=None)._path(planner, cancelled)
+        except PlanningCancelledError:
+            raise
+        except PlanningError:
+            return None
+        finally:
+            planner.update_obstacles(self.scene.obstacles)

@@ -1,0 +1,56 @@
+"""Lanes and the robot's body as RViz markers."""
+
+import numpy as np
+from geometry_msgs.msg import Point
+from std_msgs.msg import ColorRGBA, Header
+from visualization_msgs.msg import Marker, MarkerArray
+
+from astar_planner.model.arrays import WorldPoints
+from astar_planner.model.path import Path
+from astar_planner.search.route_graph import RouteGraph
+
+MOST_LANES, MOST_BODIES = 20_000, 60
+BODY_SPACING = 0.5  # metres, or radians in a turn on the spot
+ARROWHEAD = 0.2
+TEAL, BLUE = ColorRGBA(g=0.6, b=0.5, a=1.0), ColorRGBA(r=0.1, g=0.4, b=0.85, a=0.7)
+
+
+def lane_markers(graph: RouteGraph | None, header: Header) -> MarkerArray:
+    if graph is None or graph.points is None:
+        return _nothing(header)
+    tails, heads = (graph.points[ends[:MOST_LANES]] for ends in (graph.sources, graph.targets))
+    lanes = _marker(header, "lanes", Marker.LINE_LIST, 0.03, TEAL, _arrows(tails, heads, 0.6))
+    nodes = _marker(header, "nodes", Marker.SPHERE_LIST, 0.15, TEAL, graph.points[:MOST_LANES])
+    return MarkerArray(markers=[lanes, nodes])
+
+
+def body_markers(polygon: WorldPoints | None, path: Path | None, header: Header) -> MarkerArray:
+    if polygon is None or path is None:
+        return _nothing(header)
+    places, headings = path.poses[:, :2] @ (1, 1j), np.exp(1j * path.poses[:, 2])
+    along = np.append(0, (np.abs(np.diff(places)) + np.abs(np.diff(headings))).cumsum())
+    count = min(int(along[-1] / BODY_SPACING) + 2, MOST_BODIES)
+    shown = along.searchsorted(np.linspace(0, along[-1], count))
+    edges = np.column_stack([polygon, np.roll(polygon, -1, axis=0)]).reshape(-1, 2) @ (1, 1j)
+    lines = (places[shown, None] + headings[shown, None] * edges).view(float)
+    return MarkerArray(markers=[_marker(header, "body", Marker.LINE_LIST, 0.015, BLUE, lines)])
+
+
+def _arrows(tails: WorldPoints, heads: WorldPoints, share: float) -> WorldPoints:
+    """Pairs of points for lines with an arrowhead at that `share` of their length."""
+    along = (heads - tails) / np.hypot(*(heads - tails).T).clip(1e-9)[:, None] * ARROWHEAD
+    across, tips = along[:, ::-1] * (0.5, -0.5), tails + share * (heads - tails)
+    return np.stack([tails, heads, tips, tips - along + across, tips, tips - along - across], 1)
+
+
+def _marker(
+    header: Header, name: str, kind: int, size: float, colour: ColorRGBA, points: WorldPoints
+) -> Marker:
+    marker = Marker(header=header, ns=name, type=kind, color=colour)
+    marker.scale.x = marker.scale.y = marker.scale.z = size
+    marker.points = [Point(x=x, y=y) for x, y in points.reshape(-1, 2).tolist()]
+    return marker
+
+
+def _nothing(header: Header) -> MarkerArray:
+    return MarkerArray(markers=[Marker(header=header, action=Marker.DELETEALL)])

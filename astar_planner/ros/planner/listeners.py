@@ -1,0 +1,68 @@
+"""The node's subscriptions and parameters, converted for `Inputs`."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+
+from rclpy.node import Node
+
+from astar_planner.formats.geojson import load_graph
+from astar_planner.model.geometry import Pose
+from astar_planner.node_settings import NodeSettings
+from astar_planner.replanning.feeds import FileFeed, GridFeed
+from astar_planner.replanning.inputs import Inputs
+from astar_planner.replanning.snapshot import Snapshot
+from astar_planner.replanning.steady_time import SteadyTime
+from astar_planner.ros.io.frames import Frames
+from astar_planner.ros.io.grid_listener import GridListener
+from astar_planner.ros.io.robot_pose import RobotPose
+from astar_planner.ros.io.scan_listener import ScanListener
+
+
+class Listeners:
+    """`on_change` is called after each map, mask or scan, and `on_pose` after each pose."""
+
+    def __init__(
+        self, node: Node, on_change: Callable[[], object], on_pose: Callable[[], None]
+    ) -> None:
+        topics = map(node.resolve_topic_name, ("map", "keepout_mask", "scan"))
+        self.inputs = inputs = Inputs(self, *topics)
+        self._frames, self._time = Frames(node), SteadyTime()
+        self._robot = RobotPose(node, self._frames, lambda: inputs.settings, on_pose)
+        listen = partial(GridListener, node, now=self.now, on_change=on_change)
+        listen("map", inputs.map).listen_for_patches()
+        listen("keepout_mask", inputs.mask)
+        self._scans = ScanListener(node, self._frames, self._robot, on_change)
+
+    def configure(self, settings: NodeSettings) -> None:
+        """ValueError, with nothing changed, if the settings do not suit the map or the files."""
+        inputs, lanes = self.inputs, self.inputs.lanes
+        if lanes is None or lanes.name != settings.route_graph:
+            lanes = FileFeed(settings.route_graph, load_graph, may_wait=lanes is None)
+        inputs.configure(settings)
+        inputs.lanes = lanes
+        self._scans.enable(settings.use_scan)
+
+    def now(self) -> float:
+        # Under use_sim_time with no /clock, a goal must still time out.
+        return self._time.advance(self._frames.now() or time.monotonic())
+
+    def snapshot(self) -> Snapshot:
+        now = self.now()
+        self._scans.deliver(self.inputs, now)
+        return self.inputs.snapshot(now)
+
+    def feed_on(self, topic: str) -> GridFeed | None:
+        """The grid that a message on this topic would have changed."""
+        feeds = self.inputs.map, self.inputs.mask
+        return next(
+            (each for each in feeds if topic in (each.topic, f"{each.topic}_updates")), None
+        )
+
+    # The snapshots' `Localisation`
+
+    def robot(self, frame: str) -> Pose:
+        return self._robot.lookup(frame)
+
+    def express(self, pose: Pose, source: str, target: str) -> Pose:
+        return self._frames.express(pose, source, target, self.inputs.settings.pose_timeout)

@@ -1,0 +1,116 @@
+"""Steps the supervisor whenever something happens, and publishes what it decides.
+
+Everything here, and the supervisor, belongs to the executor's thread.
+"""
+
+import logging
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+from rclpy.clock import Clock, ClockType
+from rclpy.node import Node
+from rclpy.task import Future
+
+from astar_planner.errors import PlanningError
+from astar_planner.model.path import Path
+from astar_planner.replanning.goal import Goal, State, Status
+from astar_planner.replanning.planning_thread import Job, PlanningThread
+from astar_planner.replanning.requests import Request
+from astar_planner.replanning.snapshot import Snapshot
+from astar_planner.replanning.supervisor import Decision, Supervisor
+from astar_planner.ros.planner.diagnostics import Diagnostics
+from astar_planner.ros.planner.displays import Displays
+from astar_planner.ros.planner.listeners import Listeners
+from astar_planner.ros.planner.plan_publisher import PlanPublisher
+
+TICK = 0.05
+
+logger = logging.getLogger(__name__)
+
+
+class Loop:
+    def __init__(self, node: Node) -> None:
+        self._node = node
+        self.thread = PlanningThread(ThreadPoolExecutor(1), ThreadPoolExecutor(1))
+        self.supervisor = Supervisor(self.thread)
+        self.listeners = Listeners(node, self.step, self._on_pose)
+        self.diagnostics = Diagnostics(node, self.thread)
+        self._plan, self._displays = PlanPublisher(node), Displays(node, self.thread)
+        self.on_status: Callable[[Status], None] = lambda _status: None
+        self._waiting: dict[Request, Future] = {}
+        self._awaited: Job | None = None
+        self._wake = node.create_guard_condition(self.step)
+        # On the wall's clock, so that a paused simulation still answers and reports.
+        node.create_timer(TICK, self._tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+    @property
+    def frame(self) -> str:
+        return self.listeners.inputs.frame
+
+    def set_goal(self, goal: Goal, refusal: Exception | None = None) -> None:
+        self.listeners.inputs.lidars.forget_returns()
+        self.supervisor.set_goal(goal, self.listeners.now(), refusal)
+        self.step()
+
+    def cancel(self) -> None:
+        self.supervisor.cancel()
+        self.step()
+
+    async def answer(self, request: Request) -> Path:
+        """Raises what went wrong, if anything did."""
+        self.supervisor.submit(request)
+        self.step()
+        if request.outcome is None:
+            self._waiting[request] = future = Future(executor=self._node.executor)
+            await future
+        if isinstance(request.outcome, Exception):
+            raise request.outcome
+        assert request.outcome is not None
+        return request.outcome
+
+    def stop(self) -> None:
+        self.thread.stop()
+        self.cancel()
+        self._plan.wait_until_delivered()
+
+    def step(self) -> Snapshot | None:
+        try:
+            snapshot = self.listeners.snapshot()
+            self._publish(self.supervisor.step(snapshot, self._displays.shows_searches), snapshot)
+            return snapshot
+        except Exception as error:  # an unchecked path must not stay in use
+            logger.debug("A step failed", exc_info=True)
+            failure = PlanningError(f"internal error ({error!r}): send the goal again")
+            self.supervisor.end_goal(State.FAILED, failure)
+            self._plan.publish(None, self.frame)
+            self.diagnostics.note_failure(str(failure))
+            return None
+
+    def _publish(self, decision: Decision, snapshot: Snapshot) -> None:
+        if decision.publishes:
+            self._plan.publish(decision.path, snapshot.frame)
+            self._displays.show_path(decision.path, snapshot)
+        self.diagnostics.note(decision, snapshot.fault, self.supervisor.status)
+        self._displays.show_searches(decision.explorations, snapshot)
+        for status in decision.statuses:
+            self.on_status(status)
+        for request in decision.answered:
+            if (future := self._waiting.pop(request, None)) is not None:
+                future.set_result(None)
+        if decision.has_more_work:
+            self._wake.trigger()
+        elif decision.running is not None and decision.running is not self._awaited:
+            self._awaited = decision.running
+            decision.running.future.add_done_callback(lambda _future: self._wake.trigger())
+
+    def _tick(self) -> None:
+        if snapshot := self.step():
+            self._displays.refresh(snapshot)
+        if not self.supervisor.status.state.is_active:
+            self.listeners.inputs.lidars.forget_returns()
+        self._plan.greet_newcomers()
+        self.diagnostics.repeat()
+
+    def _on_pose(self) -> None:
+        if self.supervisor.status.state is State.WAITING:
+            self.step()
