@@ -2,7 +2,7 @@
 # Every one can also be changed while the node runs.
 /**/astar_planner:
   ros__parameters:
-    # Hard clearance: the body plus the controller's tracking error. 0 gives plain grid A*. In m.
+    # Hard clearance: the body plus the controller's tracking error. 0 makes it a point. In m.
     robot_radius: 0.22
     # The body as a polygon in the base frame, [[x, y], ...]. It replaces robot_radius.
     footprint: ""
@@ -24,7 +24,7 @@
     occupied_threshold: 51
     # Keepout mask values from here up are forbidden. Lower ones add cost.
     keepout_threshold: 65
-    # Whether the robot's centre may enter unknown cells.
+    # Whether the robot may enter unknown cells. If not, they and the map's edge are walls.
     allow_unknown: false
     # The map is already inflated: 100 is an obstacle, 99 margin, 1 to 98 closeness.
     map_is_costmap: false
@@ -63,15 +63,23 @@
     stray_distance: 0.5
     # Leave a valid route only for one that saves this share of its cost.
     replan_gain: 0.15
-    # How long a blocked goal waits for a way to open. In s.
+    # How long a goal waits for a way to open, or for the robot to make progress. In s.
     patience: 60.0
+    # How long the robot waits for a live obstacle to clear before it takes a much longer way. In s.
+    detour_wait: 5.0
     # Mark the obstacles that `scan` shows.
     use_scan: false
-    # The lidar's x, y and yaw on the robot, unless start_source is tf.
+    # The lidar's x, y and yaw on the robot, where TF does not have it.
     scan_offset: [0.0, 0.0, 0.0]
-    # A mark that no scan has confirmed for this long expires. In s.
+    # A mark that has been out of sight for this long expires. In s.
     scan_persistence: 10.0
+    # A lidar with no usable scan for this long stops the robot. In s.
+    scan_timeout: 1.0
+    # Plan nothing until a mask has come on `keepout_mask`.
+    use_keepout_mask: false
     # A GeoJSON file of lanes to follow, in the map's frame.
     route_graph: ""
     # Serve Nav2's two planning actions.
     serve_nav2_actions: false
+    # Serve NavigateToPose and NavigateThroughPoses, for a robot without Nav2.
+    serve_navigation_actions: false
