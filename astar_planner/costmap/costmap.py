@@ -19,6 +19,7 @@ from astar_planner.model.window import Window
 from astar_planner.settings import Settings
 
 ROWS_PER_STRIP = 128
+SAMPLED_ROWS = 16  # one in so many usually shows a change
 
 
 class Costmap:
@@ -61,7 +62,7 @@ class Costmap:
         windows = []
         for window in suspects:
             old, new = self.codes[window.bordered_cells], layers.codes(window)[1:-1, 1:-1]
-            if (old != new).any():
+            if (old[::SAMPLED_ROWS] != new[::SAMPLED_ROWS]).any() or (old != new).any():
                 old[:] = new
                 windows.append(window.grown(self.model.reach, self.shape))
         for window in windows:

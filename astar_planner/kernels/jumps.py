@@ -29,18 +29,23 @@ def jump_length(weights: Weights, offsets: Nodes, jumps: Array, node: int, direc
 @subroutine
 def _measure(weights: Weights, offsets: Nodes, jumps: Array, node: int, direction: int) -> int:
     """Walk to the jump's end, or into one that is known, and note the answer all along the way."""
-    forward, column = offsets[direction], direction >> 1
+    forward, column = offsets[direction], np.uintp(direction >> 1)
     last = node + forward
     level = weight_at(weights, last)
+    side = offsets[(direction + 2) & 7]
     length, dead_end, saw_the_end = 0, False, True
+    behind, here = _is_level(weights, node, side, level), _is_level(weights, last, side, level)
     for walked in range(LONGEST_WALK + 1):
         if weight_at(weights, last) != level:
             break
-        moves = after_straight(weights, offsets, last, direction)
-        if moves != 1 << direction:
-            dead_end = moves == 0
-            break
-        known = widen(jumps[last, column])
+        ahead = _is_level(weights, last + forward, side, level)
+        if not behind & here & ahead:  # amid cells of one weight there is only the next step
+            moves = after_straight(weights, offsets, last, direction)
+            if moves != 1 << direction:
+                dead_end = moves == 0
+                break
+        behind, here = here, ahead
+        known = widen(jumps[np.uintp(last), column])
         if known and weight_at(weights, last + forward) == level:
             length, dead_end = abs(known), known < 0
             break
@@ -50,9 +55,16 @@ def _measure(weights: Weights, offsets: Nodes, jumps: Array, node: int, directio
         last -= forward
         dead_end &= length < LONGEST_JUMP
         length = min(length + 1, LONGEST_JUMP)
-        if saw_the_end or length == LONGEST_JUMP:
-            jumps[last, column] = -length if dead_end else length
+        is_own_jump = length > 1 or weight_at(weights, last + forward) == level
+        if is_own_jump and (saw_the_end or length == LONGEST_JUMP):
+            jumps[np.uintp(last), column] = -length if dead_end else length
     return -length if dead_end else length
+
+
+@inline
+def _is_level(weights: Weights, node: int, side: int, level: int) -> bool:
+    left, right = weight_at(weights, node - side), weight_at(weights, node + side)
+    return (left == level) & (weight_at(weights, node) == level) & (right == level)
 
 
 @kernel

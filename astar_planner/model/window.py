@@ -11,8 +11,8 @@ from astar_planner.model.grid import Cell
 
 BAND_ROWS = 192
 SMALL_AREA = 128**2  # cells; too few to be worth splitting
-WORD = 8  # neighbours in a row that count as one
-MOST_WORDS_TO_SORT = 40_000
+TILE = 8  # cells a side; a row of one is compared in one go
+MOST_TILES_TO_SORT = 20_000
 
 
 class Window(NamedTuple):
@@ -62,34 +62,32 @@ class Window(NamedTuple):
 def windows_where_different(old: Array, new: Array, reach: int) -> list[Window]:
     """As `windows_around`, for the cells in which two arrays differ."""
     rows, cols = old.shape
-    differs = np.empty((rows, cols + -cols % WORD), bool)
-    np.not_equal(old, new, out=differs[:, :cols])
-    differs[:, cols:] = False
-    words = differs.view(np.uint64).astype(bool)
-    if np.count_nonzero(words) > min(MOST_WORDS_TO_SORT, words.size // 4):
-        (top, bottom), (left, right) = (np.flatnonzero(words.any(axis))[[0, -1]] for axis in (1, 0))
-        return [
-            Window(int(top), int(bottom) + 1, int(left) * WORD, min(int(right + 1) * WORD, cols))
-        ]
-    row, word = np.divmod(np.flatnonzero(words), words.shape[1])
-    return windows_around(row, word * WORD, reach, (rows, cols), WORD)
+    differs = np.empty((rows + -rows % TILE, cols + -cols % TILE), bool)
+    np.not_equal(old, new, out=differs[:rows, :cols])
+    differs[rows:] = differs[:, cols:] = False
+    words = differs.view(np.uint64).reshape(len(differs) // TILE, TILE, -1)
+    tiles = np.bitwise_or.reduce(words, axis=1).astype(bool)
+    if np.count_nonzero(tiles) > MOST_TILES_TO_SORT:
+        return [Window.whole((rows, cols))]
+    row, col = np.divmod(np.flatnonzero(tiles), tiles.shape[1])
+    return windows_around(row * TILE, col * TILE, reach, (rows, cols), TILE)
 
 
 def windows_around(
-    rows: Array, cols: Array, reach: int, shape: Cell, width: int = 1
+    rows: Array, cols: Array, reach: int, shape: Cell, side: int = 1
 ) -> list[Window]:
     """Windows round some cells, few enough to be cheap when grown by `reach`.
 
-    The `rows` are in order. Each entry stands for `width` cells.
+    The `rows` are in order. Each entry stands for a square of `side` cells.
     """
     if not len(rows):
         return []
-    right = min(int(cols.max()) + width, shape[1])
-    box = Window(rows.item(0), rows.item(-1) + 1, int(cols.min()), right)
+    right = min(int(cols.max()) + side, shape[1])
+    box = Window(rows.item(0), min(rows.item(-1) + side, shape[0]), int(cols.min()), right)
     if box.area <= SMALL_AREA:
         return [box]
     # Cut into bands where rows are far apart, and then each band where columns are.
-    gap = 2 * reach + width + WORD
+    gap = 2 * reach + side + TILE
     opens_band = np.append(True, rows[1:] - rows[:-1] > gap)
     depth = rows - np.maximum.accumulate(rows * opens_band)
     place = (rows - depth % BAND_ROWS) * (shape[1] + gap + 1) + cols
@@ -97,8 +95,9 @@ def windows_around(
     rows, cols, place = rows[order], cols[order], place[order]
     firsts = np.flatnonzero(np.append(True, place[1:] - place[:-1] > gap))
     least, most = np.minimum.reduceat, np.maximum.reduceat
-    rights = np.minimum(most(cols, firsts) + width, shape[1])
-    boxes = np.array([least(rows, firsts), most(rows, firsts) + 1, least(cols, firsts), rights])
+    bottoms = np.minimum(most(rows, firsts) + side, shape[0])
+    rights = np.minimum(most(cols, firsts) + side, shape[1])
+    boxes = np.array([least(rows, firsts), bottoms, least(cols, firsts), rights])
     areas = (boxes[1] - boxes[0] + 2 * reach) * (boxes[3] - boxes[2] + 2 * reach)
     if (areas + SMALL_AREA // 2).sum() > box.grown(reach, shape).area:
         return [box]

@@ -1,6 +1,5 @@
 """Keeps the landmark tables true while the map changes."""
 
-import math
 import threading
 
 import numpy as np
@@ -74,7 +73,7 @@ class Tables:
         grid, settings = layers.grid, layers.settings
         is_growing = self._has_grown_into(grid, obstacle_threshold(settings))
         # The old tables of a growing map stay in use meanwhile, so each set gets half the memory.
-        rimmed_size = math.prod(side + 2 * RIM for side in weights.shape)
+        rimmed_size = (grid.shape[0] + 2 * RIM + 2) * (grid.shape[1] + 2 * RIM + 2)
         count = landmark_count(2 * rimmed_size, settings) * is_growing
         envelope = foreseen(layers, is_growing=count > 0)
         count = count or landmark_count(weights.size, settings)
@@ -91,7 +90,7 @@ class Tables:
             if self._world is world:
                 world.search.move_into(memory)
                 inside = weights[1:-1, 1:-1], world.costmap.weights[1:-1, 1:-1]
-                world.search.forget_jumps(windows_where_different(*inside, 0))
+                world.search.refresh(windows_where_different(*inside, 0))
             outdated = self._table  # freed once the lock is
             self._envelope, self._table, self._known_when_built = envelope, table, known
             self.follow(self._world, [Window.whole(self._world.grid.shape)], is_static=True)

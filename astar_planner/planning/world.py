@@ -35,7 +35,7 @@ class World:
         old, self.layers = self.layers, layers
         self.grid, self.settings = layers.grid, layers.settings
         windows = self.costmap.refresh(layers, layers.changes_since(old, self.costmap.model.reach))
-        self.search.forget_jumps(windows)
+        self.search.refresh(windows)
         if windows and (layers.grid is not old.grid or layers.keepout is not old.keepout):
             self.relaxed_regions.clear()
         if layers.settings is not old.settings:

@@ -1,6 +1,7 @@
 """A* between two cells of a costmap."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +27,7 @@ from astar_planner.settings import Settings
 
 BUCKETS_PER_CELL = 64
 MOVE = np.uint16
+MOST_CELLS_TO_CLEAR = 100_000  # or half of the map; past that, new memory is quicker
 
 
 class Found(NamedTuple):
@@ -42,6 +44,8 @@ class Exploration(NamedTuple):
     g: Array
     h: Array
     is_open: Array  # else closed
+    #: The same search after so many expansions. It can be called only by the observer.
+    after: "Callable[[int], Exploration] | None" = None
 
 
 Observer = Callable[[Exploration], None]
@@ -59,7 +63,8 @@ class SearchMemory(NamedTuple):
         split, nodes = 4 * weights.size, node_type(MOVE).itemsize * weights.size
         memory = aligned_zeros(split + nodes, HUGE_PAGE if on_huge_pages else CACHE_LINE)
         jumps = memory[:split].view(np.int8).reshape(-1, 4)
-        measure_all(weights.ravel(), cells.ROW_STEP * weights.shape[1] + cells.COL_STEP, jumps)
+        offsets = cells.ROW_STEP * weights.shape[1] + cells.COL_STEP
+        measure_all(weights.ravel(), offsets, jumps)
         return cls(jumps.reshape(*weights.shape, 4), memory[split:])
 
 
@@ -116,9 +121,11 @@ class GridSearch:
             source, target = target, source
         reached = self._engine.run(self._space, np.array([source], np.int64), target, deadline)
         assert reached, "cells of one region are connected"
+        found = self.way_to(target, backwards)
         if observer is not None:
-            observer(self._exploration(target))
-        return self.way_to(target, backwards)
+            after = partial(self._exploration_after, source, target)
+            observer(self._exploration(target)._replace(after=after))
+        return found
 
     def flood(self, sources: Nodes, deadline: Deadline) -> Array:
         """Dijkstra's search from some nodes. Returns the node records, valid where it reached."""
@@ -151,18 +158,27 @@ class GridSearch:
         self._engine.move_into(memory.nodes)
         self.configure(self._settings)
 
-    def forget_jumps(self, windows: list[Window]) -> None:
+    def refresh(self, windows: list[Window]) -> None:
         """Drop the jumps that run through or beside windows whose weights changed."""
-        jumps, shape = self._jumps.view(np.int32), self.costmap.shape
-        for window in windows:
-            rows, cols = window.grown(1, shape).bordered_cells
-            far_rows, far_cols = window.grown(LONGEST_JUMP + 1, shape).bordered_cells
-            jumps[rows, far_cols] = jumps[far_rows, cols] = 0
+        jumps = self._jumps.view(np.int32)
+        if sum(window.area for window in windows) > max(jumps.size // 2, MOST_CELLS_TO_CLEAR):
+            self._jumps = np.zeros(self._jumps.shape, np.int8)
+            self.configure(self._settings)
+            return
+        reach = LONGEST_JUMP + 1
+        for top, bottom, left, right in windows:
+            # These include the border, so they reach a cell beyond the window on each side.
+            jumps[top : bottom + 2, max(left - reach, 0) : right + reach + 2] = 0
+            jumps[max(top - reach, 0) : bottom + reach + 2, left : right + 2] = 0
 
     def _estimates(self, space: GridSpace, nodes: Array, target: int) -> Array:
         estimates = np.empty(len(nodes))
         estimate_each(space, nodes, target, estimates)
         return estimates * self._metres_per_unit
+
+    def _exploration_after(self, source: int, target: int, expansions: int) -> Exploration:
+        self._engine.run(self._space, np.array([source], np.int64), target, Deadline(), expansions)
+        return self._exploration(target)
 
     def _exploration(self, target: int) -> Exploration:
         nodes, is_open = self._engine.reached()
