@@ -19,8 +19,10 @@ from astar_planner.settings import Settings
 if TYPE_CHECKING:
     from astar_planner.formats.geojson import load_graph
     from astar_planner.formats.maps import load_map
+    from astar_planner.formats.zones import load_zones
     from astar_planner.model.grid import GridMap
     from astar_planner.model.path import Path
+    from astar_planner.model.zones import Zone, Zones
     from astar_planner.planning.planner import Planner
     from astar_planner.search.route_graph import RouteGraph
 
@@ -30,8 +32,11 @@ _LAZY = {
     "Path": "model.path",
     "Planner": "planning.planner",
     "RouteGraph": "search.route_graph",
+    "Zone": "model.zones",
+    "Zones": "model.zones",
     "load_graph": "formats.geojson",
     "load_map": "formats.maps",
+    "load_zones": "formats.zones",
 }
 
 __all__ = [
@@ -49,8 +54,11 @@ __all__ = [
     "Settings",
     "StartBlockedError",
     "StartOutsideMapError",
+    "Zone",
+    "Zones",
     "load_graph",
     "load_map",
+    "load_zones",
 ]
 
 

@@ -62,6 +62,7 @@ class NodeSettings(ReplanSettings, PoseSettings, Settings):
     )
     use_keepout_mask: bool = option(False, "Plan nothing until a mask has come on `keepout_mask`.")
     route_graph: str = option("", "A GeoJSON file of lanes to follow, in the map's frame.")
+    zones: str = option("", "A GeoJSON file of one-way and costly zones, in the map's frame.")
     serve_nav2_actions: bool = option(False, "Serve Nav2's two planning actions.")
     serve_navigation_actions: bool = option(
         False, "Serve NavigateToPose and NavigateThroughPoses, for a robot without Nav2."

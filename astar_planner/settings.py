@@ -83,6 +83,12 @@ class Settings(Checked):
         "With a route graph: how many times more it costs to travel off the lanes.",
         limits=(1, 1000),
     )
+    lane_width: float = option(
+        1.0,
+        "Where the robot would overlap this width of a one-way lane, it may not go against it.",
+        unit="m",
+        limits=(0, 100),
+    )
     max_table_memory: int = option(
         256, "Memory for the speed-up tables. 0 builds none.", unit="MB", limits=(0, 1_000_000)
     )

@@ -13,11 +13,23 @@ import numpy as np
 
 from astar_planner import GridMap, load_map
 from astar_planner.planning.warm_up import warm_up
-from benchmarks import chart, features, quality, searches, updates
+from benchmarks import chart, features, live, quality, searches, updates
 from benchmarks.timing import Row, table
 from benchmarks.workloads import cluttered_hall
 
-PARTS = ("search", "uniform", "updates", "graph", "features", "node", "scale", "start", "quality")
+PARTS = (
+    "search",
+    "uniform",
+    "updates",
+    "crowd",
+    "slam",
+    "graph",
+    "features",
+    "node",
+    "scale",
+    "start",
+    "quality",
+)
 
 
 def parse() -> argparse.Namespace:
@@ -44,6 +56,8 @@ def measure(options: argparse.Namespace) -> Iterator[Row]:
     on_each_map = {
         "search": searches.graded,
         "updates": updates.changes,
+        "crowd": live.crowd,
+        "slam": live.slam,
         "features": features.calls,
     }
     if "node" in parts:

@@ -6,7 +6,9 @@ import numpy as np
 from scipy.ndimage import distance_transform_edt
 
 from astar_planner import GridMap, Planner
-from astar_planner.replanning.scan_marks import Scan, ScanMarks
+from astar_planner.node_settings import NodeSettings
+from astar_planner.replanning.scan import Scan
+from astar_planner.replanning.scan_marks import ScanMarks
 from benchmarks.timing import Row, time_each
 from benchmarks.workloads import in_metres, queries, with_box
 
@@ -28,7 +30,7 @@ def changes(name: str, grid: GridMap, count: int, seed: int) -> Iterator[Row]:
         planner.search(cell, cell)
 
     rebuilds = time_each(rebuild, [()] * count, "rebuild")
-    scipy = time_each(distance_transform_edt, [(grid.occupancy < 65,)] * 5, "SciPy")
+    scipy = time_each(distance_transform_edt, [(grid.occupancy < 51,)] * 5, "SciPy")
     yield Row("New map until a search", name, rebuilds, "SciPy's distance transform", scipy)
     planner.prepare()
     boxes = [goal for _, goal in pairs if np.abs(np.subtract(goal, cell)).max() > 40]
@@ -38,18 +40,17 @@ def changes(name: str, grid: GridMap, count: int, seed: int) -> Iterator[Row]:
     yield Row("`update_map`, identical", name, time_each(update, [(grid,)] * count, "identical"))
 
     path = max((planner.plan(*trip) for trip in in_metres(grid, pairs)), key=lambda p: p.length)
-    marks = ScanMarks()
+    marks, settings = ScanMarks(), NodeSettings()
 
-    def absorb(scan: Scan, now: float) -> None:
-        marks.expire(now, persistence=10)
-        marks.absorb(scan, grid, 65, now)
+    def absorb(scan: Scan) -> None:
+        marks.absorb(scan, grid, settings, 0.1)
         planner.update_obstacles(marks.points)
         planner.remaining_cost(path)
 
     rng, scans = np.random.default_rng(seed), []
     for index in range(min(count, len(path.poses) - 40)):
         walker = grid.cell_at(*path.poses[index + 40, :2] + (0.8, 0.8))
-        scans.append((_scan(with_box(grid, walker), tuple(path.poses[index]), rng), index / 10))
+        scans.append((_scan(with_box(grid, walker), tuple(path.poses[index]), rng),))
     yield Row(
         "720-beam scan, path rechecked", name, time_each(absorb, scans, "scan"), REBUILD, rebuilds
     )
@@ -59,7 +60,7 @@ def _scan(world: GridMap, pose: tuple[float, float, float], rng: np.random.Gener
     reach = np.arange(0.1, LIDAR_RANGE, world.resolution / 4)
     rays = np.exp(1j * (pose[2] + ANGLES))[:, None] * reach + complex(*pose[:2])
     cells = world.flat_indices(np.column_stack([rays.real.ravel(), rays.imag.ravel()]))
-    is_hit = ((world.occupancy.take(cells) >= 65) & (cells >= 0)).reshape(rays.shape)
+    is_hit = ((world.occupancy.take(cells) >= 51) & (cells >= 0)).reshape(rays.shape)
     ranges = np.where(is_hit.any(axis=1), reach[is_hit.argmax(axis=1)], np.inf)
     ranges += rng.normal(0, LIDAR_NOISE, len(ranges))
-    return Scan(pose, ANGLES[0], ANGLES[1] - ANGLES[0], 0.1, LIDAR_RANGE, ranges)
+    return Scan(pose, pose, ANGLES[0], ANGLES[1] - ANGLES[0], 0.1, LIDAR_RANGE, ranges)

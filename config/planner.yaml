@@ -47,6 +47,8 @@
     heuristic: auto
     # With a route graph: how many times more it costs to travel off the lanes.
     off_lane_weight: 4.0
+    # Where the robot would overlap this width of a one-way lane, it may not go against it. In m.
+    lane_width: 1.0
     # Memory for the speed-up tables. 0 builds none. In MB.
     max_table_memory: 256
     # Where the robot's pose comes from. One of tf, odom, initialpose.
@@ -79,6 +81,8 @@
     use_keepout_mask: false
     # A GeoJSON file of lanes to follow, in the map's frame.
     route_graph: ""
+    # A GeoJSON file of one-way and costly zones, in the map's frame.
+    zones: ""
     # Serve Nav2's two planning actions.
     serve_nav2_actions: false
     # Serve NavigateToPose and NavigateThroughPoses, for a robot without Nav2.

@@ -1,4 +1,4 @@
-"""Everything that says what is in a cell: the map, a keepout mask and live obstacles."""
+"""Everything that says what is in a cell: the map, a mask, live obstacles and traffic rules."""
 
 import math
 from dataclasses import dataclass, field
@@ -7,10 +7,18 @@ from functools import cached_property
 import numpy as np
 
 from astar_planner.costmap.cost_model import legend_of
+from astar_planner.costmap.traffic import (
+    LaneGraph,
+    add_lane_directions,
+    add_zone_costs,
+    add_zone_directions,
+    one_way_lanes,
+)
 from astar_planner.kernels.layers import Placement, classify, overlay_keepout
-from astar_planner.model.arrays import Array, Codes, WorldPoints
+from astar_planner.model.arrays import Array, Codes, WorldPoints, WrongWays
 from astar_planner.model.grid import GridMap
 from astar_planner.model.window import Window, windows_around, windows_where_different
+from astar_planner.model.zones import Zones
 from astar_planner.settings import Settings
 
 NO_POINTS = np.empty((0, 2))
@@ -24,6 +32,8 @@ class Layers:
     settings: Settings
     keepout: GridMap | None = None
     obstacles: WorldPoints = field(default_factory=lambda: NO_POINTS)
+    zones: Zones | None = None
+    route_graph: LaneGraph | None = None
 
     @cached_property
     def marks(self) -> Array:
@@ -43,10 +53,27 @@ class Layers:
             covered = self._keepout_window.overlap(window.grown(1, self.grid.shape))
             threshold, placement = self.settings.keepout_threshold, _placement(self.grid, mask)
             overlay_keepout(mask.occupancy, threshold, placement, covered, top - 1, left - 1, codes)
+        if self.zones:
+            add_zone_costs(self.zones, self.settings.keepout_threshold, self.grid, window, codes)
         return codes
 
+    @property
+    def has_one_way_rules(self) -> bool:
+        return bool(self.zones and self.zones.has_directions) or self._has_one_way_lanes
+
+    def wrong_ways(self, window: Window | None = None) -> WrongWays:
+        """For the same cells as `codes`."""
+        top, bottom, left, right = window = window or Window.whole(self.grid.shape)
+        wrong_ways = np.zeros((bottom - top + 2, right - left + 2), np.uint32)
+        if self.route_graph and self._has_one_way_lanes:
+            reach = self.settings.lane_width / 2 + self.settings.disc_radius
+            add_lane_directions(self.route_graph, reach, self.grid, window, wrong_ways)
+        if self.zones:
+            add_zone_directions(self.zones, self.grid, window, wrong_ways)
+        return wrong_ways
+
     def changes_since(self, old: "Layers", reach: int) -> list[Window]:
-        """Windows round every cell that may differ, on a map of the same geometry."""
+        """Windows round every cell whose code may differ, on a map of the same geometry."""
         windows = []
         if self.grid is not old.grid:
             windows += windows_where_different(self.grid.occupancy, old.grid.occupancy, reach)
@@ -57,7 +84,14 @@ class Layers:
             )
         if self.keepout is not old.keepout:
             windows += {each._keepout_window for each in (self, old) if each.keepout}
+        if self.zones is not old.zones:
+            windows.append(Window.whole(self.grid.shape))
         return [window for window in windows if window.area]
+
+    @cached_property
+    def _has_one_way_lanes(self) -> bool:
+        graph = self.route_graph
+        return graph is not None and graph.points is not None and bool(one_way_lanes(graph).any())
 
     @cached_property
     def _keepout_window(self) -> Window:

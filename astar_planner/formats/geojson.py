@@ -1,24 +1,19 @@
 """Route graphs in the GeoJSON of Nav2's route server: points are nodes, and lines are edges."""
 
-import gc
-import json
 import math
 import os
 import reprlib
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 from astar_planner.errors import MapError
+from astar_planner.formats.features import NOT_STATED, Feature, features_of, number
 from astar_planner.formats.setting_text import TRUTH
-from astar_planner.limits import MAX_COORDINATE, MAX_GRAPH_FILE_BYTES
+from astar_planner.limits import MAX_COORDINATE
 from astar_planner.model.geometry import Point
 from astar_planner.search.route_graph import MAX_COST, RouteGraph
 
 EDGE_GEOMETRIES = ("LineString", "MultiLineString")
 DEFAULT_FRAME = "map"
-NOT_STATED = (None, "")  # an empty field of a GIS table
 
 NodeId = int | str
 Edge = tuple[NodeId, NodeId, float | None]
@@ -26,15 +21,8 @@ Edge = tuple[NodeId, NodeId, float | None]
 
 def load_graph(path: str | os.PathLike[str]) -> RouteGraph:
     """Read a route graph. Every fault is a MapError that names the file and the feature."""
-    file = Path(os.path.expanduser(path))
-    try:
-        with _without_garbage_collection():
-            return _to_graph(_read_features(file))
-    except OSError as error:
-        fault = f"cannot be read ({error.strerror}): check the path"
-    except ValueError as error:
-        fault = str(error)
-    raise MapError(" ".join(f"{file}: {fault}".splitlines()))
+    with features_of(path) as features:
+        return _to_graph(features)
 
 
 def node_id(written: Any) -> NodeId | None:
@@ -43,49 +31,19 @@ def node_id(written: Any) -> NodeId | None:
         return written
     if isinstance(written, str) and written.strip().isdecimal():
         return int(written)  # long ids would lose digits as floats
-    if (number := _number(written)).is_integer():
-        return int(number)
+    if (value := number(written)).is_integer():
+        return int(value)
     return (written.strip() or None) if isinstance(written, str) else None
 
 
-@contextmanager
-def _without_garbage_collection() -> Iterator[None]:
-    """JSON holds no cycles, yet looking for them takes half the time of reading a large file."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-def _read_features(file: Path) -> list[Any]:
-    if file.stat().st_size > MAX_GRAPH_FILE_BYTES:
-        raise MapError(f"past the limit of {MAX_GRAPH_FILE_BYTES:,} bytes for a route graph")
-    try:
-        root = json.loads(file.read_bytes())
-    except json.JSONDecodeError as error:
-        raise MapError(
-            f"not valid JSON at line {error.lineno}, column {error.colno} ({error.msg}): "
-            "a route graph is a GeoJSON file"
-        ) from None
-    except (ValueError, RecursionError):
-        raise MapError("not JSON text: save the graph as GeoJSON, in UTF-8") from None
-    features = root.get("features") if isinstance(root, dict) else None
-    if not isinstance(features, list):
-        raise MapError("not a GeoJSON FeatureCollection: it needs a list of 'features'")
-    return features
-
-
-def _to_graph(features: list[Any]) -> RouteGraph:
+def _to_graph(features: list[Feature]) -> RouteGraph:
     positions: dict[NodeId, Point] = {}
     frames: set[str] = set()
     edges: list[Edge] = []
     # Nodes first, since an edge may come before its nodes.
     for reading_nodes in (True, False):
-        for number, feature in enumerate(features, 1):
-            geometry, properties = _part(feature, "geometry"), _part(feature, "properties")
+        for feature in features:
+            _, geometry, properties = feature
             try:
                 if reading_nodes and geometry.get("type") == "Point":
                     _check_frame(properties, frames)
@@ -93,19 +51,12 @@ def _to_graph(features: list[Any]) -> RouteGraph:
                 elif not reading_nodes and geometry.get("type") in EDGE_GEOMETRIES:
                     edges.append(_edge(properties, positions))
             except MapError as error:
-                kind, written = "node" if reading_nodes else "edge", properties.get("id")
-                name = kind if written in NOT_STATED else f"{kind} {reprlib.repr(written)}"
-                raise MapError(f"feature {number} ({name}): {error}") from None
+                raise feature.fault("node" if reading_nodes else "edge", error) from None
         if not positions:
             raise MapError("the graph is empty: it needs nodes, as Point features with an id")
     if not edges:
         raise MapError("the graph is empty: it needs edges, as lines with a startid and an endid")
     return RouteGraph(edges, positions)
-
-
-def _part(feature: Any, key: str) -> dict[str, Any]:
-    part = feature.get(key) if isinstance(feature, dict) else None
-    return part if isinstance(part, dict) else {}
 
 
 def _check_frame(properties: dict[str, Any], frames: set[str]) -> None:
@@ -128,7 +79,7 @@ def _new_id(properties: dict[str, Any], positions: dict[NodeId, Point]) -> NodeI
 def _position(geometry: dict[str, Any]) -> Point:
     written = geometry.get("coordinates")
     if isinstance(written, list) and len(written) >= 2:
-        x, y = _number(written[0]), _number(written[1])
+        x, y = number(written[0]), number(written[1])
         if math.hypot(x, y) <= MAX_COORDINATE:
             return x, y
     raise MapError(
@@ -144,7 +95,7 @@ def _edge(properties: dict[str, Any], positions: dict[NodeId, Point]) -> Edge:
         raise MapError(f"{key} {reprlib.repr(node)} is not the id of any node: add or correct it")
     if (written := properties.get("cost")) in NOT_STATED:
         return start, end, None
-    if not 0 <= (cost := _number(written)) <= MAX_COST:
+    if not 0 <= (cost := number(written)) <= MAX_COST:
         raise MapError(
             f"cost must be a finite number of 0 or more, not {reprlib.repr(written)}: "
             "leave it out to use the edge's length"
@@ -161,11 +112,3 @@ def _id(properties: dict[str, Any], key: str) -> NodeId:
     if written in NOT_STATED:
         raise MapError(f"{key} is missing: add it to the feature's properties")
     raise MapError(f"{key} must be a whole number or a name, not {reprlib.repr(written)}")
-
-
-def _number(written: Any) -> float:
-    """NaN for what is no number. A GIS table's text column holds its numbers in quotes."""
-    try:
-        return math.nan if isinstance(written, bool) else float(written)
-    except (TypeError, ValueError, OverflowError):
-        return math.nan

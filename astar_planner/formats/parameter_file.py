@@ -16,7 +16,7 @@ from astar_planner.settings import Settings
 
 NODE_NAME, PARAMETERS = "astar_planner", "ros__parameters"
 WILDCARDS = ("*", "**")
-WANTED = (*Settings.options(), "route_graph")
+WANTED = (*Settings.options(), "route_graph", "zones")
 PARAMETERS_OF_EVERY_NODE = ("use_sim_time", "start_type_description_service", "qos_overrides")
 
 
@@ -32,7 +32,7 @@ class Section(NamedTuple):
 
 
 def load_parameters(path: str | os.PathLike[str]) -> dict[str, Any]:
-    """The settings, and `route_graph`, that the file gives. ValueError names the file and line."""
+    """The settings, lanes and zones that the file gives. ValueError names the file and line."""
     with reading(path) as file:
         return _values(_our_sections(file))
 

@@ -9,15 +9,19 @@ from astar_planner.kernels.cells import BASE_WEIGHT, IMPASSABLE, INFLATED, MARGI
 from astar_planner.kernels.compiler import inline, kernel, subroutine, widen
 from astar_planner.kernels.distance import HALF_DIAGONAL, segment_clearance
 from astar_planner.kernels.moves import weight_at
+from astar_planner.kernels.one_way import heading_bit
 from astar_planner.kernels.polyline import Point, distance, interpolate, point_at
 from astar_planner.model.arrays import (
     Codes,
     Flags,
     GridPoints,
     Weights,
+    WrongWays,
 )
 
 CORNER_TOLERANCE = 1e-7  # cells; a line this near a corner touches the cells on both sides
+NO_RULES = np.empty(0, np.uint32)
+SLIVER = 1e-6  # cells; a line that is in a cell for less than this may go any way
 
 
 class DiscChecker(NamedTuple):
@@ -29,6 +33,8 @@ class DiscChecker(NamedTuple):
     top_weight: int  # stands in for the weight of a blocked cell that may be crossed
     radius: float
     forbidden: int  # flags of cells that may not be touched
+    wrong_ways: WrongWays = NO_RULES  # by node
+    sense: int = 1  # -1 if lines are given from their end to their start
 
 
 @inline
@@ -55,10 +61,15 @@ def line_cost_below(checker: DiscChecker, a: Point, b: Point, heaviest: int) -> 
     row_step, next_row, per_row = _crossings(a[1], b[1], length)
     row_step *= cols + 2
     travelled = total = 0.0
+    heading = 0
+    if len(checker.wrong_ways):
+        heading = heading_bit(checker.sense * (b[0] - a[0]), checker.sense * (b[1] - a[1]))
     while True:
         leaves_at = min(next_col, next_row, length)
         flag, weight = widen(flags[np.uintp(node)]), weight_at(weights, node)
         if flag & checker.forbidden or weight > heaviest:
+            return np.inf
+        if heading and heading & checker.wrong_ways[node] and leaves_at - travelled > SLIVER:
             return np.inf
         if flag & TIGHT:
             entry = interpolate(a, b, travelled / max(length, 1e-300))

@@ -17,10 +17,11 @@ Cells = NDArray[np.int64]  # N x 2: (row, col)
 Nodes = NDArray[np.int64]
 Costs = NDArray[np.float64]  # metres of open floor; inf where there is no way
 
-# One value for each cell. kernels/cells.py explains the last three.
+# One value for each cell. kernels/cells.py explains the next three.
 Occupancy = NDArray[np.int8]
 Codes = NDArray[np.uint8]
 Weights = NDArray[np.int16]
 Flags = NDArray[np.uint8]
+WrongWays = NDArray[np.uint32]  # the forbidden headings, as kernels/one_way.py explains
 
 Array = NDArray[Any]  # records, tables and scratch, which are explained where they are made

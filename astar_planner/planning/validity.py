@@ -15,6 +15,7 @@ from astar_planner.model.path import Path
 from astar_planner.planning.pose_legs import pose_search
 from astar_planner.planning.start_escape import ESCAPE_KINDS
 from astar_planner.planning.world import World
+from astar_planner.planning.wrong_ways import goes_the_wrong_way
 
 ROUNDING = NOT_TOUCHING / 2  # cells; poses have been rounded on their way to metres and back
 
@@ -32,6 +33,8 @@ def is_valid(layers: Layers, path: Path, first: int = 0) -> bool:
         if not _escape_holds(layers, body, poses, rooms):
             return False
     rest = poses[escaping:]
+    if goes_the_wrong_way(layers, rest):
+        return False
     if layers.settings.map_is_costmap and not clearance(
         layers, Disc(0), cells.INSCRIBED, rest, 1.0
     ):

@@ -7,6 +7,7 @@ from astar_planner.costmap.cost_model import radii_in_cells
 from astar_planner.errors import InputError, NoMapError, TransformError
 from astar_planner.model.geometry import wrap_angle
 from astar_planner.model.grid import GridMap
+from astar_planner.model.zones import Zones
 from astar_planner.node_settings import NodeSettings
 from astar_planner.replanning.feeds import FileFeed, GridFeed
 from astar_planner.replanning.lidars import Lidars
@@ -34,6 +35,7 @@ class Inputs:
         self.settings = NodeSettings()
         self._planning = self.settings.for_planner()
         self.lanes: FileFeed[RouteGraph] | None = None
+        self.zones: FileFeed[Zones] | None = None
 
     @property
     def frame(self) -> str:
@@ -84,6 +86,7 @@ class Inputs:
             "keepout": self._keepout(grid, now),
             "obstacles": self.lidars.obstacles,
             "route_graph": self.lanes.content() if self.lanes else None,
+            "zones": self.zones.content() if self.zones else None,
         }
         old = self._scene
         if old is None or any(getattr(old, name) is not part for name, part in parts.items()):

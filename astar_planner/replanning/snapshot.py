@@ -12,7 +12,7 @@ from astar_planner.search.route_graph import RouteGraph
 
 @dataclass(frozen=True, eq=False)
 class Scene(Layers):
-    """All that a plan depends on."""
+    """All that a plan depends on, with a route graph that can be searched."""
 
     route_graph: RouteGraph | None = None
 

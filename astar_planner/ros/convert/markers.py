@@ -1,4 +1,6 @@
-"""Lanes and the robot's body as RViz markers."""
+"""Lanes, zones and the robot's body as RViz markers."""
+
+from itertools import islice
 
 import numpy as np
 from geometry_msgs.msg import Point
@@ -7,12 +9,15 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from astar_planner.model.arrays import WorldPoints
 from astar_planner.model.path import Path
+from astar_planner.model.zones import Zones
 from astar_planner.search.route_graph import RouteGraph
 
-MOST_LANES, MOST_BODIES = 20_000, 60
+MOST_LANES, MOST_ZONES, MOST_BODIES = 20_000, 2000, 60
+ZONE_ARROW_SPACING = 1.5
 BODY_SPACING = 0.5  # metres, or radians in a turn on the spot
 ARROWHEAD = 0.2
 TEAL, BLUE = ColorRGBA(g=0.6, b=0.5, a=1.0), ColorRGBA(r=0.1, g=0.4, b=0.85, a=0.7)
+ORANGE = ColorRGBA(r=0.9, g=0.5, a=1.0)
 
 
 def lane_markers(graph: RouteGraph | None, header: Header) -> MarkerArray:
@@ -24,6 +29,20 @@ def lane_markers(graph: RouteGraph | None, header: Header) -> MarkerArray:
     return MarkerArray(markers=[lanes, nodes])
 
 
+def zone_markers(zones: Zones | None, header: Header) -> MarkerArray:
+    shown = list(islice(zones or (), MOST_ZONES))
+    if not shown:
+        return _nothing(header)
+    lines = [_outline(ring) for zone in shown for ring in zone.rings]
+    for zone in shown:
+        if zone.direction is not None:
+            places = zone.arrow_places(ZONE_ARROW_SPACING, MOST_LANES // len(shown))
+            half = ARROWHEAD * 1.5 * np.array([np.cos(zone.direction), np.sin(zone.direction)])
+            lines.append(_arrows(places - half, places + half, 1.0).reshape(-1, 2))
+    marker = _marker(header, "zones", Marker.LINE_LIST, 0.03, ORANGE, np.concatenate(lines))
+    return MarkerArray(markers=[marker])
+
+
 def body_markers(polygon: WorldPoints | None, path: Path | None, header: Header) -> MarkerArray:
     if polygon is None or path is None:
         return _nothing(header)
@@ -31,9 +50,13 @@ def body_markers(polygon: WorldPoints | None, path: Path | None, header: Header)
     along = np.append(0, (np.abs(np.diff(places)) + np.abs(np.diff(headings))).cumsum())
     count = min(int(along[-1] / BODY_SPACING) + 2, MOST_BODIES)
     shown = along.searchsorted(np.linspace(0, along[-1], count))
-    edges = np.column_stack([polygon, np.roll(polygon, -1, axis=0)]).reshape(-1, 2) @ (1, 1j)
+    edges = _outline(polygon) @ (1, 1j)
     lines = (places[shown, None] + headings[shown, None] * edges).view(float)
     return MarkerArray(markers=[_marker(header, "body", Marker.LINE_LIST, 0.015, BLUE, lines)])
+
+
+def _outline(ring: WorldPoints) -> WorldPoints:
+    return np.column_stack([ring, np.roll(ring, -1, axis=0)]).reshape(-1, 2)
 
 
 def _arrows(tails: WorldPoints, heads: WorldPoints, share: float) -> WorldPoints:

@@ -9,10 +9,11 @@ from visualization_msgs.msg import MarkerArray
 
 from astar_planner.model.grid import GridMap
 from astar_planner.model.path import Path
+from astar_planner.model.zones import Zones
 from astar_planner.replanning.planning_thread import Job, PlanningThread
 from astar_planner.replanning.snapshot import Scene, Snapshot
 from astar_planner.ros.convert.grids import grid_bytes
-from astar_planner.ros.convert.markers import body_markers, lane_markers
+from astar_planner.ros.convert.markers import body_markers, lane_markers, zone_markers
 from astar_planner.ros.io.qos import LATCHED
 from astar_planner.search.grid import Exploration
 from astar_planner.search.route_graph import RouteGraph
@@ -29,6 +30,8 @@ class Displays:
         self._costmap = node.create_publisher(OccupancyGrid, "~/costmap", LATCHED)
         self._explored = node.create_publisher(OccupancyGrid, "~/explored", 1)
         self._lanes = node.create_publisher(MarkerArray, "~/route_graph", LATCHED)
+        self._zones = node.create_publisher(MarkerArray, "~/zones", LATCHED)
+        self._shown_zones: Zones | None = None
         self._bodies = node.create_publisher(MarkerArray, "~/footprints", 1)
         self._shown_scene: Scene | None = None
         self._shown_graph: RouteGraph | None = None
@@ -57,6 +60,9 @@ class Displays:
         if scene.route_graph is not self._shown_graph and self._lanes.get_subscription_count():
             self._shown_graph = scene.route_graph
             self._lanes.publish(lane_markers(scene.route_graph, self._header(snapshot)))
+        if scene.zones is not self._shown_zones and self._zones.get_subscription_count():
+            self._shown_zones = scene.zones
+            self._zones.publish(zone_markers(scene.zones, self._header(snapshot)))
         if self._drawing is None:
             is_due = scene is not self._shown_scene and time.monotonic() >= self._next_costmap
             if is_due and self._costmap.get_subscription_count():

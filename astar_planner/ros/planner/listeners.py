@@ -3,10 +3,12 @@
 import time
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from rclpy.node import Node
 
 from astar_planner.formats.geojson import load_graph
+from astar_planner.formats.zones import load_zones
 from astar_planner.model.geometry import Pose
 from astar_planner.node_settings import NodeSettings
 from astar_planner.replanning.feeds import FileFeed, GridFeed
@@ -36,11 +38,11 @@ class Listeners:
 
     def configure(self, settings: NodeSettings) -> None:
         """ValueError, with nothing changed, if the settings do not suit the map or the files."""
-        inputs, lanes = self.inputs, self.inputs.lanes
-        if lanes is None or lanes.name != settings.route_graph:
-            lanes = FileFeed(settings.route_graph, load_graph, may_wait=lanes is None)
+        inputs = self.inputs
+        lanes = _feed_for(settings.route_graph, load_graph, inputs.lanes)
+        zones = _feed_for(settings.zones, load_zones, inputs.zones)
         inputs.configure(settings)
-        inputs.lanes = lanes
+        inputs.lanes, inputs.zones = lanes, zones
         self._scans.enable(settings.use_scan)
 
     def now(self) -> float:
@@ -66,3 +68,7 @@ class Listeners:
 
     def express(self, pose: Pose, source: str, target: str) -> Pose:
         return self._frames.express(pose, source, target, self.inputs.settings.pose_timeout)
+
+
+def _feed_for(name: str, load: Callable[[str], Any], old: FileFeed | None) -> FileFeed:
+    return old if old and old.name == name else FileFeed(name, load, may_wait=old is None)
