@@ -8,6 +8,7 @@
   <license>Apache-2.0</license>
 
   <!-- RViz, Gazebo and Nav2 are used where they are installed, so they are not listed. -->
+  <exec_depend>action_msgs</exec_depend>
   <exec_depend>ament_index_python</exec_depend>
   <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
@@ -31,7 +32,6 @@
   <exec_depend>tf2_ros_py</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
 
-  <test_depend>action_msgs</test_depend>
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-scipy</test_depend>
   <test_depend>rosgraph_msgs</test_depend>

@@ -4,7 +4,6 @@ from setuptools import find_packages, setup
 
 NAME = "astar_planner"
 SHARED = {
-    "behavior_trees": "*.xml",
     "config": "*.*",
     "launch": "*.launch.py",
     "maps": "*.*",
@@ -40,6 +39,7 @@ setup(
             f"astar-planner = {NAME}.cli:main",
             f"follower_node = {NAME}.ros.follower_node:main",
             f"map_server_node = {NAME}.ros.map_server_node:main",
+            f"nav2_standby_node = {NAME}.ros.nav2_standby_node:main",
             f"planner_node = {NAME}.ros.planner_node:main",
             f"robot_node = {NAME}.ros.robot_node:main",
         ]

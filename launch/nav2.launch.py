@@ -1,55 +1,167 @@
-"""The planner beside a stock Nav2: it plans on the global costmap, when the behaviour tree asks."""
+"""Nav2, from its bringup or your own launch file, with this planner answering for planner_server.
 
+Every other argument, such as `map`, goes on to that launch file.
+"""
+
+import signal
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+import yaml
 from ament_index_python.packages import get_package_share_directory
-from launch import LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, OpaqueFunction
+from launch import Action, LaunchContext, LaunchDescription
+from launch.actions import (
+    DeclareLaunchArgument,
+    EmitEvent,
+    GroupAction,
+    IncludeLaunchDescription,
+    OpaqueFunction,
+    RegisterEventHandler,
+    Shutdown,
+)
+from launch.event_handlers import OnProcessIO, OnShutdown
+from launch.events import matches_action
+from launch.events.process import ProcessExited, SignalProcess
+from launch.frontend.parse_substitution import parse_substitution
+from launch.launch_description_sources import AnyLaunchDescriptionSource
+from launch.utilities import perform_substitutions
 from launch_ros.actions import Node
 
-DEFAULTS = Path(get_package_share_directory("astar_planner"), "config", "planner.yaml")
+from astar_planner.formats.nav2_parameters import ParameterFile, adapt_to_planner, planner_settings
+
+FROM_NAV2 = "Empty means what Nav2's launch file says."
+ARGUMENTS = {
+    "launch_file": "Your launch file for Nav2. Empty means nav2_bringup's bringup_launch.py.",
+    "params_file": f"Nav2's parameters. {FROM_NAV2}",
+    "planner_params_file": "The planner's own parameters, which override those taken from Nav2.",
+    "namespace": f"Nav2's namespace. {FROM_NAV2}",
+    "use_sim_time": f"Follow /clock. {FROM_NAV2}",
+}
+BAD_INPUT = 2  # the exit status of a node that refuses its parameters
+UNDER_NAV2 = {"map_is_costmap": True, "serve_nav2_actions": True, "serve_navigation_actions": False}
+
+# Jazzy cannot remap an action by its name, only by its parts.
+ACTION_PARTS = [
+    f"{action}/_action/{part}"
+    for action in ("compute_path_to_pose", "compute_path_through_poses")
+    for part in ("send_goal", "get_result", "cancel_goal", "feedback", "status")
+]
+PLANNER_SERVER_ASIDE = [(f"planner_server:{name}", f"~/{name}") for name in ACTION_PARTS]
 REMAPPINGS = [
+    *((f"~/{name}", name) for name in ACTION_PARTS),
     ("map", "global_costmap/costmap"),
-    # These two stay Nav2's.
-    ("goal_pose", "astar_planner/goal_pose"),
-    ("plan", "astar_planner/plan"),
-    # Nav2 keeps TF inside the robot's namespace.
+    ("~/action_path", "plan"),
+    *((topic, f"~/{topic}") for topic in ("goal_pose", "goal_poses", "plan")),
     ("/tf", "tf"),
     ("/tf_static", "tf_static"),
 ]
 
 
-def planner(context: LaunchContext) -> list[Node]:
+def switch(context: LaunchContext) -> list[Action]:
     given = context.launch_configurations
-    params_file = Path(given["params_file"]).expanduser().resolve(strict=True)
-    overrides = {"map_is_costmap": True, "serve_nav2_actions": True}
-    if given["use_sim_time"]:
-        overrides["use_sim_time"] = given["use_sim_time"].lower() == "true"
-    node = Node(
-        package="astar_planner",
-        executable="planner_node",
-        name="astar_planner",
-        namespace=given["namespace"],
-        parameters=[params_file, overrides],
-        remappings=REMAPPINGS,
-        output="screen",
+    for name in ARGUMENTS:
+        if not given[name]:
+            del given[name]
+    own_launch_file = given.pop("launch_file", None)
+    source = nav2_source(context, own_launch_file)
+    folder = TemporaryDirectory(prefix="astar_planner_")
+    planner_file, given["params_file"] = write_parameters(context, Path(folder.name))
+
+    def node(executable: str, **options: object) -> Node:
+        return Node(
+            package="astar_planner",
+            executable=executable,
+            namespace=given.get("namespace") or None,
+            output="screen",
+            respawn=True,
+            respawn_delay=0.5,
+            **options,
+        )
+
+    def on_exit(event: ProcessExited, later: LaunchContext) -> Action | None:
+        if later.is_shutdown:
+            return None
+        if event.returncode == BAD_INPUT:
+            return Shutdown(reason="the planner refused its parameters")
+        tell = SignalProcess(signal_number=signal.SIGUSR1, process_matcher=matches_action(standby))
+        return EmitEvent(event=tell)
+
+    standby = node("nav2_standby_node")
+    planner = node(
+        "planner_node", parameters=[planner_file], remappings=REMAPPINGS, on_exit=on_exit
     )
-    return [node]
+    # Nav2's bringup fails for good if the actions are late, so it starts once they are up.
+    pending = [nav2_group(source, dict(given), scoped=own_launch_file is None)]
+    when_up = OnProcessIO(
+        target_action=standby, on_stdout=lambda _: pending.pop() if pending else None
+    )
+    at_end = OnShutdown(on_shutdown=lambda *_: folder.cleanup())
+    return [RegisterEventHandler(when_up), RegisterEventHandler(at_end), standby, planner]
+
+
+def nav2_source(context: LaunchContext, file: str | None) -> AnyLaunchDescriptionSource:
+    """Also gives its arguments their defaults, since the planner must agree with them."""
+    file = file or f"{get_package_share_directory('nav2_bringup')}/launch/bringup_launch.py"
+    path = Path(file).expanduser().absolute()
+    if not path.is_file():
+        raise RuntimeError(f"launch_file {path} is not a file: give its whole path")
+    source = AnyLaunchDescriptionSource(str(path))
+    context.extend_locals(  # for defaults that are relative to that file
+        {"current_launch_file_path": str(path), "current_launch_file_directory": str(path.parent)}
+    )
+    if "namespace" in context.launch_configurations:
+        context.launch_configurations.setdefault("use_namespace", "true")  # Jazzy needs both
+    for entity in source.get_launch_description(context).entities:
+        if isinstance(entity, DeclareLaunchArgument):
+            entity.visit(context)
+    return source
+
+
+def write_parameters(context: LaunchContext, folder: Path) -> tuple[str, str]:
+    """The planner's file, and the adapted copy of Nav2's."""
+    given = context.launch_configurations
+    if "params_file" not in given:
+        raise RuntimeError("the launch file names no params_file: pass params_file:=nav2.yaml")
+    namespace = given.get("namespace", "").strip("/")
+
+    def expand(text: str) -> str:
+        text = text.replace("<robot_namespace>", f"/{namespace}")
+        return perform_substitutions(context, parse_substitution(text)) if "$(" in text else text
+
+    nav2, ours = (
+        ParameterFile(Path(given[name]).expanduser(), namespace, expand) if name in given else None
+        for name in ("params_file", "planner_params_file")
+    )
+    settings = planner_settings(nav2, ours) | UNDER_NAV2
+    settings |= {name: expand(text) for name, text in settings.items() if isinstance(text, str)}
+    if "use_sim_time" in given:
+        settings["use_sim_time"] = given["use_sim_time"].lower() == "true"
+    adapt_to_planner(nav2)
+    files = {"planner.yaml": {"/**": {"ros__parameters": settings}}, "nav2.yaml": nav2.tree}
+    for name, tree in files.items():
+        (folder / name).write_text(yaml.safe_dump(tree, sort_keys=False, width=float("inf")))
+    return str(folder / "planner.yaml"), str(folder / "nav2.yaml")
+
+
+def nav2_group(source: AnyLaunchDescriptionSource, arguments: dict, scoped: bool) -> GroupAction:
+    """It runs after our scope has ended, so it brings its `arguments` along.
+
+    A user's file is not scoped, since its own event handlers may need them later still.
+    """
+    arguments["ros_remaps"] = [*arguments.get("ros_remaps", []), *PLANNER_SERVER_ASIDE]
+
+    def restore(context: LaunchContext) -> None:
+        context.launch_configurations.update(arguments)
+
+    return GroupAction(
+        [OpaqueFunction(function=restore), IncludeLaunchDescription(source)], scoped=scoped
+    )
 
 
 def generate_launch_description() -> LaunchDescription:
-    return LaunchDescription(
-        [
-            DeclareLaunchArgument(
-                "params_file", default_value=str(DEFAULTS), description="The planner's parameters."
-            ),
-            DeclareLaunchArgument("namespace", default_value="", description="Nav2's namespace."),
-            DeclareLaunchArgument(
-                "use_sim_time",
-                default_value="",
-                description="Follow /clock. Overrides params_file unless it is empty.",
-                choices=["", "true", "false", "True", "False"],
-            ),
-            OpaqueFunction(function=planner),
-        ]
-    )
+    declarations = [
+        DeclareLaunchArgument(name, default_value="", description=text)
+        for name, text in ARGUMENTS.items()
+    ]
+    # Outside a group, our arguments would reach every launch file that is included later.
+    return LaunchDescription([GroupAction([*declarations, OpaqueFunction(function=switch)])])

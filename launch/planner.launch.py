@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ament_index_python.packages import get_package_share_directory, get_packages_with_prefixes
 from launch import LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch.actions import DeclareLaunchArgument, GroupAction, OpaqueFunction, Shutdown
 from launch.events.process import ProcessExited
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
@@ -18,11 +18,13 @@ ARGUMENTS = [
     ("map", "", "A map file to serve. Without it, another node must publish `map`.", None),
     ("keepout_mask", "", "A map file whose occupied cells are keepout zones.", None),
     ("route_graph", "", f"A GeoJSON file of lanes to follow. {FROM_FILE}", None),
+    ("zones", "", f"A GeoJSON file of one-way and costly zones. {FROM_FILE}", None),
     ("start_source", "", f"The robot's pose. {FROM_FILE}", ["", "tf", "odom", "initialpose"]),
     ("use_scan", "", f"Mark obstacles from `scan`. {FROM_FILE}", ["", *BOOLEANS]),
     ("use_sim_time", "", f"Follow /clock. {FROM_FILE}", ["", *BOOLEANS]),
     ("params_file", str(CONFIG / "planner.yaml"), "The planner's parameters.", None),
     ("namespace", "", "The namespace of every node.", None),
+    ("namespace_tf", "false", "Keep /tf inside that namespace, as Nav2 does.", BOOLEANS),
     ("rviz", "false", "Start RViz.", BOOLEANS),
 ]
 
@@ -48,18 +50,25 @@ def nodes(context: LaunchContext) -> list[Node]:
     def switch(name: str) -> dict[str, bool]:
         return {name: given[name].lower() == "true"} if given[name] else {}
 
-    def node(package: str, executable: str, *parameters: object, **options: object) -> Node:
+    tf = [("/tf", "tf"), ("/tf_static", "tf_static")] * (given["namespace_tf"].lower() == "true")
+
+    def node(
+        package: str, executable: str, *parameters: object, remappings: list = tf, **options: object
+    ) -> Node:
         return Node(
             package=package,
             executable=executable,
             namespace=given["namespace"],
             parameters=[each for each in (*parameters, switch("use_sim_time")) if each],
+            remappings=remappings,
             output="screen",
             on_exit=end_on_bad_input,
             **options,
         )
 
-    overrides = texts(start_source=given["start_source"], route_graph=given["route_graph"])
+    overrides = texts(**{name: given[name] for name in ("start_source", "route_graph", "zones")})
+    if given["keepout_mask"]:
+        overrides["use_keepout_mask"] = True  # so that nothing is planned before it arrives
     parameters = params_file, overrides, switch("use_scan")
     # With a name, launch files the overrides under it, where they beat the file's own entries.
     started = [node("astar_planner", "planner_node", *parameters, name="astar_planner")]
@@ -77,4 +86,5 @@ def generate_launch_description() -> LaunchDescription:
         DeclareLaunchArgument(name, default_value=default, description=text, choices=choices)
         for name, default, text, choices in ARGUMENTS
     ]
-    return LaunchDescription([*declarations, OpaqueFunction(function=nodes)])
+    # Outside a group, our arguments would reach every launch file that is included later.
+    return LaunchDescription([GroupAction([*declarations, OpaqueFunction(function=nodes)])])

@@ -111,7 +111,7 @@ def test_ros_finds_every_shared_file(with_ros, repository):
     lookup = "import ament_index_python as a; print(a.get_package_share_directory('astar_planner'))"
     assert Path(with_ros.shell.run("python", "-c", lookup).strip()) == with_ros.share
 
-    patterns = "package.xml", "behavior_trees/*", "config/*", "launch/*", "maps/*", "worlds/*.sdf"
+    patterns = "package.xml", "config/*", "launch/*", "maps/*", "worlds/*.sdf"
     for file in (file for pattern in patterns for file in repository.glob(pattern)):
         assert (with_ros.share / file.relative_to(repository)).read_bytes() == file.read_bytes()
 

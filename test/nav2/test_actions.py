@@ -47,12 +47,6 @@ class Nav2:
         return self.finish(self.send(*arguments, **options))
 
 
-@pytest.fixture
-def probe():
-    with Probe() as node:
-        yield node
-
-
 @pytest.fixture(scope="module")
 def nav2():
     with Probe() as node:

@@ -1,12 +1,16 @@
 """With the real `ros2 launch` and tf2_ros, where they and this package are installed."""
 
+import os
+import re
 import shutil
+import signal
 
 import numpy as np
 import pytest
 from ament_index_python.packages import get_packages_with_prefixes
 from geometry_msgs.msg import TransformStamped
-from nav_msgs.msg import OccupancyGrid
+from nav_msgs.msg import OccupancyGrid, Path
+from rcl_interfaces.srv import GetParameters
 from rclpy.action import ActionClient
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import LaserScan
@@ -22,6 +26,23 @@ needs_launch = pytest.mark.skipif(
     not (shutil.which("ros2") and "astar_planner" in get_packages_with_prefixes()),
     reason="needs `ros2 launch` and an installed astar_planner",
 )
+NAV2_PARAMETERS = """
+global_costmap:
+  global_costmap:
+    ros__parameters: {robot_radius: 0.3, robot_base_frame: $(var base)}
+"""
+THEIR_LAUNCH_FILE = """<launch>
+  <arg name="params_file" default="$(dirname)/nav2.yaml"/>
+  <arg name="use_sim_time" default="true"/>
+  <arg name="base" default="chassis"/>
+  <arg name="map" default=""/>
+  <timer period="0.1"><log message="Nav2 starts on $(var map)"/></timer>
+  <executable cmd="cat $(var params_file)" output="screen"/>
+</launch>"""
+AFTER_OURS = """<launch>
+  <include file="$(find-pkg-share astar_planner)/launch/{name}.launch.py"/>
+  <log message="Later: $(var params_file own) $(var use_sim_time own) $(var namespace own)"/>
+</launch>"""
 
 
 def broadcast(probe, *links):
@@ -78,21 +99,68 @@ def test_a_mistyped_keepout_mask_ends_the_launch(probe):
 
 
 @needs_launch
-def test_the_nav2_launch_file_plans_on_the_costmap_and_leaves_nav2s_topics_alone(probe):
-    action = pytest.importorskip("nav2_msgs.action").ComputePathToPose
-    launcher(probe, "nav2.launch.py")()
+def test_tf_may_stay_in_the_namespace(probe):
+    launcher(probe, "planner.launch.py", "namespace_tf:=true")()
+    probe.wait_for(lambda: probe.count_subscribers("tf") and probe.count_subscribers("tf_static"))
+
+
+@pytest.fixture
+def their_nav2(tmp_path):
+    """Arguments for a user's launch file, which only reports what it was given."""
+    pytest.importorskip("nav2_msgs")
+    (tmp_path / "nav2.yaml").write_text(NAV2_PARAMETERS)
+    (tmp_path / "robot.launch.xml").write_text(THEIR_LAUNCH_FILE)
+    return f"launch_file:={tmp_path}/robot.launch.xml", "map:=floor.yaml"
+
+
+@needs_launch
+def test_the_switch_serves_nav2s_action_and_survives_a_crash(probe, their_nav2):
+    from nav2_msgs.action import ComputePathToPose
+
+    launch = launcher(probe, "nav2.launch.py", *their_nav2)()
+    probe.wait_for(lambda: "Nav2 starts on floor.yaml" in launch.output)
+    probe.wait_for(lambda: "publish_frequency: 10.0" in launch.output)
     costmap = grid_message(room((2.5, 0, 3.5, 2, 80)), Header(frame_id="map"))
     probe.connected(OccupancyGrid, "global_costmap/costmap", LATCHED).publish(costmap)
-    client = ActionClient(probe, action, "astar_planner/compute_path_to_pose")
+    shown = probe.collect(Path, "plan")
+    client = ActionClient(probe, ComputePathToPose, "compute_path_to_pose")
     probe.wait_for(client.server_is_ready)
 
     def poses():
-        request = action.Goal(start=stamped(1, 1), goal=stamped(3, 1), use_start=True)
+        request = ComputePathToPose.Goal(start=stamped(1, 1), goal=stamped(3, 1), use_start=True)
         handle = probe.result_of(client.send_goal_async(request))
         return probe.result_of(handle.get_result_async()).result.path.poses
 
     assert probe.wait_for(poses)[-1].pose.position.x == 3, "80 is a cost here, not a wall"
-    assert probe.count_subscribers("goal_pose") == probe.count_publishers("plan") == 0
+    probe.wait_for(lambda: poses() and shown, "the path on `plan`")
+    assert probe.count_subscribers("goal_pose") == 0
+    request = GetParameters.Request(names=["robot_radius", "robot_base_frame", "use_sim_time"])
+    radius, frame, clock = probe.call(GetParameters, "astar_planner/get_parameters", request).values
+    assert (radius.double_value, frame.string_value, clock.bool_value) == (0.31, "chassis", True)
+
+    os.kill(int(re.search(r"planner_node.*pid \[(\d+)", launch.output)[1]), signal.SIGKILL)
+    assert probe.wait_for(poses)
+    assert launch.output.count("Nav2 starts") == 1
+    assert launch.stop() == 0
+
+
+@needs_launch
+def test_a_refused_parameter_ends_the_switch(probe, their_nav2, tmp_path):
+    (tmp_path / "mine.yaml").write_text("astar_planner: {ros__parameters: {path_spacing: -1}}")
+    mine = f"planner_params_file:={tmp_path}/mine.yaml"
+    launch = launcher(probe, "nav2.launch.py", *their_nav2, mine)()
+    probe.wait_for(lambda: not launch.alive, "the launch to end", timeout=60)
+    assert "path_spacing must be" in launch.output
+    assert "Nav2 starts" not in launch.output
+
+
+@needs_launch
+@pytest.mark.parametrize("name", ["planner", "nav2"])
+def test_no_argument_leaks_to_a_later_launch_file(probe, their_nav2, tmp_path, name):
+    (tmp_path / "both.launch.xml").write_text(AFTER_OURS.format(name=name))
+    launch = probe.run(["ros2", "launch", tmp_path / "both.launch.xml", their_nav2[0]])
+    probe.wait_for(lambda: "Later:" in launch.output)
+    assert "Later: own own own" in launch.output
 
 
 def test_an_upside_down_lidar_is_placed_by_tf(probe):

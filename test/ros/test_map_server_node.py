@@ -2,10 +2,12 @@ import signal
 
 import pytest
 from nav_msgs.msg import OccupancyGrid
+from nav_msgs.srv import GetMap
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
+from rclpy.serialization import serialize_message
 
-from astar_planner.ros.convert.messages import to_grid_map
+from astar_planner.ros.convert.grids import grid_from_bytes
 from astar_planner.ros.io.qos import LATCHED
 from support.map_files import netpbm, write_map
 
@@ -27,8 +29,9 @@ def set_file(probe, path):
 def test_a_late_subscriber_gets_the_map(probe, tmp_path):
     server = start_server(probe, write_map(tmp_path, IMAGE), frame_id="floor_2")
     (message,) = probe.wait_for(probe.collect(OccupancyGrid, "map", LATCHED).copy, "the map")
-    grid = to_grid_map(message)
-    assert message.header.frame_id == "floor_2"
+    grid, frame = grid_from_bytes(serialize_message(message))
+    assert frame == "floor_2"
+    assert probe.call(GetMap, "map_server/map").map == message
     assert grid.occupancy.tolist() == [[0, 0, 100], [100, -1, 0]]
     assert (grid.resolution, *grid.origin) == pytest.approx((0.05, -1.5, 2.0, 0.25))
     assert "3 free, 2 occupied, 1 unknown" in server.output
@@ -47,6 +50,15 @@ def test_a_new_file_replaces_the_map_and_a_bad_one_does_not(probe, tmp_path):
     assert set_file(probe, tmp_path / "arena.map").successful
     probe.wait_for(lambda: len(maps) > 1, "the second map")
     assert [message.info.width for message in maps] == [3, 2]
+
+
+def test_each_load_has_a_new_time_and_a_yaw_is_warned_of_once(probe, tmp_path):
+    server = start_server(probe, write_map(tmp_path, IMAGE), use_sim_time=True)  # with no clock
+    first = probe.call(GetMap, "map_server/map").map
+    (tmp_path / "other").mkdir()
+    assert set_file(probe, write_map(tmp_path / "other", IMAGE)).successful
+    assert probe.call(GetMap, "map_server/map").map.info.map_load_time != first.info.map_load_time
+    assert server.output.count("AMCL") == 1
 
 
 def test_a_readers_notice_is_one_ros_warning(probe, tmp_path):

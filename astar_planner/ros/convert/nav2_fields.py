@@ -24,6 +24,20 @@ ERROR_CODES = {
 }
 
 
+def planning_actions() -> dict[str, Any]:
+    """By planner_server's names for them."""
+    try:
+        from nav2_msgs.action import ComputePathThroughPoses, ComputePathToPose
+    except ImportError:
+        raise ValueError(
+            "serve_nav2_actions needs nav2_msgs: sudo apt install ros-$ROS_DISTRO-nav2-msgs"
+        ) from None
+    return {
+        "compute_path_to_pose": ComputePathToPose,
+        "compute_path_through_poses": ComputePathThroughPoses,
+    }
+
+
 def stops_of(request: Any) -> list[PoseStamped]:
     """The via points, then the goal."""
     if hasattr(request, "goal"):

@@ -1,0 +1,48 @@
+import signal
+
+import pytest
+from action_msgs.msg import GoalStatus
+from nav2_msgs.action import ComputePathThroughPoses
+from rclpy.action import ActionClient
+
+from astar_planner.ros.nav2_standby_node import DISCOVERY_TIME
+from support.planner_node import PlannerClient, stamped
+from support.worlds import serpentine
+
+SLOW = {"heuristic": "none", "robot_radius": 0, "max_planning_time": 600, "path_spacing": 100}
+
+
+def test_requests_that_a_crash_would_lose_are_aborted_once_the_planner_is_back(probe):
+    name = "astar_planner/compute_path_through_poses"
+    parts = [f"/_action/{part}" for part in ("send_goal", "get_result")]
+    rules = [f"compute_path_through_poses{part}:={name}{part}" for part in parts]
+    standby = probe.start("nav2_standby_node", "-r", rules[0], "-r", rules[1])
+    planner = PlannerClient(probe, serpentine(600), serve_nav2_actions=True, **SLOW)
+    planner.wait_for_map()
+    probe.wait_for(lambda: "The planner is up" in standby.output)
+    client = ActionClient(probe, ComputePathThroughPoses, name)
+    probe.wait_for(client.server_is_ready)
+
+    def ask(*goals):
+        goal = ComputePathThroughPoses.Goal(start=stamped(0.5, 0.5), use_start=True)
+        goal.goals = [stamped(*each) for each in goals]
+        return probe.result_of(client.send_goal_async(goal)).get_result_async()
+
+    probe.idle(DISCOVERY_TIME)
+    assert probe.result_of(ask((5.5, 0.5))).status == GoalStatus.STATUS_SUCCEEDED
+    in_flight = ask(*[(0.5, 598.5), (0.5, 0.5)] * 2000)
+    probe.idle(0.3)
+    planner.process.stop(signal.SIGKILL)
+    standby.popen.send_signal(signal.SIGUSR1)
+    while_down = ask((5.5, 0.5))
+    probe.idle(0.3)
+    assert not in_flight.done()
+    assert not while_down.done()
+
+    probe.start("planner_node", serve_nav2_actions=True, start_source="odom", **SLOW)
+    for future in (in_flight, while_down):
+        reply = probe.result_of(future)
+        assert reply.status == GoalStatus.STATUS_ABORTED
+        assert reply.result.error_code == reply.result.TIMEOUT
+    poses = probe.wait_for(lambda: probe.result_of(ask((5.5, 0.5))).result.path.poses)
+    assert poses[-1].pose.position.x == pytest.approx(5.5)
