@@ -1,6 +1,8 @@
 """The one check of whether a path is still clear, and what the rest of it costs."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 from itertools import groupby
 
 import numpy as np
@@ -19,42 +21,53 @@ from astar_planner.planning.wrong_ways import goes_the_wrong_way
 
 ROUNDING = NOT_TOUCHING / 2  # cells; poses have been rounded on their way to metres and back
 
+Measure = Callable[[Body, int, GridPoses, float], float]  # a clearance, from some kinds, to a limit
+
 
 def is_valid(layers: Layers, path: Path, first: int = 0) -> bool:
     """Whether the path is clear from pose `first` on. Needs no costmap, so any thread may ask."""
-    grid, (rows, cols) = layers.grid, layers.grid.shape
-    poses, body = grid.grid_poses(path.poses[first:]), body_of(layers.settings, grid.resolution)
-    x, y = poses[:, 0], poses[:, 1]
-    if min(x.min(), y.min(), cols - x.max(), rows - y.max()) < -ROUNDING:
-        return False
-    escaping = max(path.clear_from - first, 0)
-    if escaping:
-        rooms = np.array(path.escape_clearances[-escaping:]) / grid.resolution
-        if not _escape_holds(layers, body, poses, rooms):
-            return False
-    rest = poses[escaping:]
-    if goes_the_wrong_way(layers, rest):
-        return False
-    if layers.settings.map_is_costmap and not clearance(
-        layers, Disc(0), cells.INSCRIBED, rest, 1.0
-    ):
-        return False
-    return clearance(layers, body, cells.INFLATED, rest, body.margin) >= body.margin - ROUNDING
+    return _valid_poses(layers, path, first, partial(clearance, layers)) is not None
 
 
 def remaining_cost(world: World, path: Path, first: int) -> float:
     """As the planner prices it, lanes included; inf if the path is not valid."""
-    first = min(first, len(path.poses) - 1)
-    if not is_valid(world.layers, path, first):
+
+    def on_costmap(body: Body, kinds: int, poses: GridPoses, limit: float) -> float:
+        return body.clearance(world.costmap.codes, kinds, poses, limit)
+
+    grid, first = world.grid, min(first, len(path.poses) - 1)
+    if (poses := _valid_poses(world.layers, path, first, on_costmap)) is None:
         return math.inf
-    grid, poses = world.grid, world.grid.grid_poses(path.poses[first:])
-    poses[:, :2] = poses[:, :2].clip(0, np.subtract(grid.shape[::-1], ROUNDING))
     if path.lane_costs is None:
         return _cost_off_lanes(world, poses) * grid.resolution
     lane_costs = path.lane_costs[first:]
     off_lanes = np.flatnonzero(np.diff(np.isnan(lane_costs), prepend=False, append=False))
     cost = sum(_cost_off_lanes(world, poses[a : b + 1]) for a, b in off_lanes.reshape(-1, 2))
     return world.settings.off_lane_weight * cost * grid.resolution + float(np.nansum(lane_costs))
+
+
+def _valid_poses(layers: Layers, path: Path, first: int, measure: Measure) -> GridPoses | None:
+    grid, (rows, cols) = layers.grid, layers.grid.shape
+    poses, body = grid.grid_poses(path.poses[first:]), body_of(layers.settings, grid.resolution)
+    x, y = poses[:, 0], poses[:, 1]
+    to_edge = min(x.min(), y.min(), cols - x.max(), rows - y.max())
+    if to_edge < -ROUNDING:
+        return None
+    escaping = max(path.clear_from - first, 0)
+    if escaping:
+        rooms = np.array(path.escape_clearances[-escaping:]) / grid.resolution
+        if not _escape_holds(measure, body, poses, rooms):
+            return None
+    rest = poses[escaping:]
+    if (
+        measure(body, cells.INFLATED, rest, body.margin) < body.margin - ROUNDING
+        or (layers.settings.map_is_costmap and not measure(Disc(0), cells.INSCRIBED, rest, 1.0))
+        or goes_the_wrong_way(layers, rest)
+    ):
+        return None
+    if to_edge < ROUNDING:
+        x[:], y[:] = x.clip(0, cols - ROUNDING), y.clip(0, rows - ROUNDING)
+    return poses
 
 
 def _cost_off_lanes(world: World, poses: GridPoses) -> float:
@@ -64,14 +77,14 @@ def _cost_off_lanes(world: World, poses: GridPoses) -> float:
     return polyline_cost(pricing, np.ascontiguousarray(poses[:, :2]))
 
 
-def _escape_holds(layers: Layers, body: Body, poses: GridPoses, rooms: Array) -> bool:
+def _escape_holds(measure: Measure, body: Body, poses: GridPoses, rooms: Array) -> bool:
     """Whether no step of a start escape has less room than it had when it was planned."""
     for kind, column in zip(ESCAPE_KINDS, rooms.T.tolist(), strict=True):
         begin = 0
         for room, steps in groupby(column):
             end = begin + len(list(steps))
             least = max(room - ROUNDING, room / 2)
-            if room and clearance(layers, body, kind, poses[begin : end + 1], room) < least:
+            if room and measure(body, kind, poses[begin : end + 1], room) < least:
                 return False
             begin = end
     return True

@@ -51,9 +51,9 @@ class Scan:
 
     def depths_in_body(self, points: WorldPoints, settings: Settings) -> Array:
         """How far inside the robot's disc or padded footprint each point is; negative outside."""
-        dx, dy = (points - self.base[:2]).T
+        dx, dy = points[:, 0] - self.base[0], points[:, 1] - self.base[1]
         if (polygon := settings.polygon) is None:
-            return settings.margin - np.hypot(dx, dy)
+            return settings.margin - np.sqrt(dx * dx + dy * dy)
         cos, sin = math.cos(self.base[2]), math.sin(self.base[2])
         in_base_frame = np.column_stack([cos * dx + sin * dy, cos * dy - sin * dx])
         return depths(polygon, in_base_frame) + settings.margin

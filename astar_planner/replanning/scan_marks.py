@@ -1,6 +1,8 @@
 """Obstacles that one lidar has seen and that the map does not show."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -14,7 +16,6 @@ RAY_HALF_WIDTH = 0.75  # cells; a ray this near a mark passes through it
 WALL_NOISE = 0.025  # metres; a hit this near a mapped wall is that wall
 BLIND_SIDE_REACH = 2.0  # metres; a robot could back into a mark this near before it saw it again
 PLACE_SIZE = 0.25  # metres; a mark this near an expired one may be the same obstacle
-AROUND = np.exp(1j * np.linspace(0, math.tau, 8, endpoint=False)).view(float).reshape(8, 1, 2)
 
 
 class ScanMarks:
@@ -34,24 +35,32 @@ class ScanMarks:
         """Clear, age by `seconds`, and mark. ValueError, with nothing done, if it is unusable."""
         if not math.isfinite(scan.angle_min + scan.angle_increment):
             raise ValueError("its angles are not finite")
+
+        def is_wall(cells: Array) -> Array:
+            return grid.occupancy.take(cells) >= obstacle_threshold(settings)
+
         beams = np.flatnonzero(scan.is_return)
-        hits = scan.points(beams, scan.ranges[beams])
+        hits = scan.points(beams, ranges := scan.ranges[beams])
         is_outside = scan.depths_in_body(hits, settings) < 0
         sees_out = scan.free_to > 0
         sees_out[beams] = is_outside
         if not sees_out.any():
             raise ValueError("no reading is within its range and outside the robot's body")
         # Some drivers report "nothing there" as exactly range_max.
-        hits = hits[is_outside & (scan.ranges[beams] < scan.range_max)]
-        hits = hits[(grid.flat_indices(hits) >= 0) & ~_is_wall(hits, grid, settings, WALL_NOISE)]
-        hits = np.concatenate([hits, self._too_close(scan, sees_out, grid, settings)])
+        is_new = (
+            is_outside & (ranges < scan.range_max) & ~_is_beside(hits, grid, WALL_NOISE, is_wall)
+        )
+        hits = np.concatenate(
+            [hits[is_new], self._too_close(scan, sees_out, grid, settings, is_wall)]
+        )
         stays = self._age(scan, sees_out, grid.resolution, settings, seconds)
 
         points = np.concatenate([hits, self.points[stays]])
         ages = np.concatenate([np.zeros(len(hits)), self._ages[stays]])
         has_returned = np.concatenate([self._were_expired(hits), self._has_returned[stays]])
-        _, newest_in_cell = np.unique(grid.flat_indices(points), return_index=True)
-        if len(points) or len(self.points):
+        cells, newest_in_cell = np.unique(grid.flat_indices(points), return_index=True)
+        newest_in_cell = newest_in_cell[cells >= 0]
+        if len(newest_in_cell) or len(self.points):
             self.points, self._ages = points[newest_in_cell], ages[newest_in_cell]
             self._has_returned = has_returned[newest_in_cell]
 
@@ -78,7 +87,8 @@ class ScanMarks:
         is_blind = np.where(in_view, ~sees_out[beams], distances < BLIND_SIDE_REACH)
         self._ages += seconds * ~(is_blind & (distances <= scan.range_max))
         has_expired = (self._ages > settings.scan_persistence) & ~self._has_returned
-        self._expired_places.update(_places(self.points[has_expired]))
+        if has_expired.any():
+            self._expired_places.update(_places(self.points[has_expired]))
         return ~(seen_through | is_under_robot | has_expired)
 
     def _were_expired(self, hits: WorldPoints) -> Array:
@@ -87,7 +97,7 @@ class ScanMarks:
         return np.array([place in self._expired_places for place in _places(hits)], bool)
 
     def _too_close(
-        self, scan: Scan, sees_out: Array, grid: GridMap, settings: NodeSettings
+        self, scan: Scan, sees_out: Array, grid: GridMap, settings: NodeSettings, is_wall: Callable
     ) -> WorldPoints:
         """Where something unexplained may be, along beams that have begun to read -inf."""
         if len(self._has_seen_out) != len(sees_out):
@@ -100,25 +110,20 @@ class ScanMarks:
             return np.empty((0, 2))
         count = min(math.ceil(2 * scan.range_min / grid.resolution), 100)
         points = scan.points(beams[:, None], np.linspace(scan.range_min, 0, count, endpoint=False))
-        is_known = _is_wall(points, grid, settings, grid.resolution)
-        near = grid.flat_indices((points + grid.resolution * AROUND).reshape(-1, 2))
-        is_known |= np.isin(near, grid.flat_indices(self.points)).reshape(8, -1).any(axis=0)
+        marked = partial(np.isin, test_elements=grid.flat_indices(self.points))
+        is_known = _is_beside(points, grid, grid.resolution / 2, lambda c: is_wall(c) | marked(c))
         points = points[np.repeat(~is_known.reshape(-1, count).any(axis=1), count)]
-        return points[
-            (scan.depths_in_body(points, settings) < 0) & (grid.flat_indices(points) >= 0)
-        ]
+        return points[scan.depths_in_body(points, settings) < 0]
 
 
 def _places(points: WorldPoints) -> list[complex]:
     return (np.floor(points / PLACE_SIZE) @ (1, 1j)).tolist()
 
 
-def _is_wall(points: WorldPoints, grid: GridMap, settings: NodeSettings, within: float) -> Array:
-    def is_on_wall(places: WorldPoints) -> Array:
-        cells = grid.flat_indices(places)
-        return (cells >= 0) & (grid.occupancy.take(cells) >= obstacle_threshold(settings))
-
-    is_wall = is_on_wall(points)
-    around = (points[~is_wall] + within * AROUND).reshape(-1, 2)
-    is_wall[~is_wall] = is_on_wall(around).reshape(8, -1).any(axis=0)
-    return is_wall
+def _is_beside(points: WorldPoints, grid: GridMap, within: float, holds: Callable) -> Array:
+    """Whether `holds` is true of the flat index of a cell at most `within` from each point."""
+    (rows, cols), reach = grid.shape, np.array([[-within], [0], [within]]) / grid.resolution
+    x, y = grid.to_grid(points[:, 0], points[:, 1])
+    x = np.minimum(np.maximum(x + reach, 0), cols - 1).astype(np.intp)
+    y = np.minimum(np.maximum(y + reach, 0), rows - 1).astype(np.intp)
+    return holds((cols * y[:, None] + x).reshape(9, -1)).any(axis=0)
