@@ -35,6 +35,7 @@ class Costmap:
         self.codes, self.resolution = codes, resolution
         self.model = cost_model(settings, resolution)
         self.shape: Cell = len(codes) - 2, codes.shape[1] - 2
+        self.revision = 0
         self.stride = codes.shape[1]
         self.weights = np.empty(codes.shape, np.int16)
         self.flags = np.empty(codes.shape, np.uint8)
@@ -68,6 +69,7 @@ class Costmap:
         for window in windows:
             self._inflate(window)
         if windows:
+            self.revision += 1
             self.regions.refresh([(each.top + 1, each.bottom + 1) for each in windows])
             self.__dict__.pop("cell_costs", None)
         return windows

@@ -1,23 +1,16 @@
 """The cost of every cell from some sources: Dijkstra's search on Dial's buckets.
 
-A bucket spans the cost of the cheapest step, so no cell in it can improve another, and they may be
-taken in any order. With no heap, estimate or parents, that is four times as fast as the A* loop.
+A bucket spans less than the cost of the cheapest step, so no cell in it can improve another, and
+they may be taken in any order. With no heap, estimate or parents, that is four times as fast as the A* loop.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from astar_planner.kernels.cells import (
-    COL_STEP,
-    DIAGONAL,
-    IMPASSABLE,
-    OPEN_STEP,
-    ROW_STEP,
-    STRAIGHT,
-)
+from astar_planner.kernels.cells import COL_STEP, IMPASSABLE, ROW_STEP
 from astar_planner.kernels.compiler import inline, kernel, widen
-from astar_planner.kernels.moves import legal_moves, weight_at
+from astar_planner.kernels.moves import allowed_moves, legal_moves, weight_at
 from astar_planner.kernels.prefetch import prefetch
 from astar_planner.model.arrays import Array, Nodes, Weights
 
@@ -25,9 +18,9 @@ LOOKAHEAD = 6  # entries
 
 
 class Bridges(NamedTuple):
-    """Edges between any two cells, on top of the steps between neighbours."""
+    """Edges on top of the steps between cells. They may use more nodes, numbered after those."""
 
-    count_at: Array  # how many leave each node, up to 255; empty if there are none at all
+    leave_from: Array  # for each node, whether any does; empty if there are none at all
     sources: Nodes  # sorted
     targets: Nodes
     costs: Array  # whole numbers of 1 or more
@@ -37,7 +30,9 @@ class FloodSpace(NamedTuple):
     weights: Weights
     offsets: Nodes
     diagonals: bool
-    wrong_ways: Array  # for each node, a bit for each direction that is forbidden; may be empty
+    step_lengths: tuple[int, int]  # straight and diagonal
+    bucket_bits: int  # a cost, less so many bits, is its bucket
+    rules: Array  # of one-way zones and lanes
     bridges: Bridges
     most_successors: int
 
@@ -57,6 +52,7 @@ BUCKET, TAKEN, HELD, LOWEST_NODE, HIGHEST_NODE = range(5)
 def spread(space: FloodSpace, costs: Array, front: Front, budget: int) -> bool:
     """Go on for at most `budget` entries. Returns False if it stopped for lack of room."""
     weights, stride, progress = space.weights, space.offsets[2], front.progress
+    bridges, bits, unreached = space.bridges, space.bucket_bits, np.iinfo(costs.dtype).max
     bucket, taken, held = progress[BUCKET], progress[TAKEN], progress[HELD]
     lowest, highest = progress[LOWEST_NODE], progress[HIGHEST_NODE]
     most_held = front.buckets.shape[1] - LOOKAHEAD - space.most_successors
@@ -71,30 +67,30 @@ def spread(space: FloodSpace, costs: Array, front: Front, budget: int) -> bool:
             prefetch(costs, costs.itemsize * near)
             prefetch(weights, 2 * near)
         taken, budget, cost = taken + 1, budget - 1, widen(costs[np.uintp(node)])
-        if cost < bucket * OPEN_STEP:
-            continue  # it got cheaper, and was taken from an earlier bucket
-        if cost >= (bucket + 1) * OPEN_STEP:
-            held += _file(front, bucket, node, cost)
+        if cost >> bits != bucket:  # if it is lower, the node has had its turn
+            if cost >> bits > bucket:
+                held += _file(front, bucket, node, cost >> bits)
             continue
-        lowest, highest = min(lowest, node), max(highest, node)
-        moves, here = _moves(space, node), weight_at(weights, node)
-        for direction in range(8):
-            other = node + ROW_STEP[direction] * stride + COL_STEP[direction]
-            new = cost + _step_cost(here, weight_at(weights, other), direction)
-            old = widen(costs[np.uintp(other)])
-            if (new < old) & (moves >> direction & 1):
-                costs[np.uintp(other)] = new
-                if old >= (_bucket_of(new) + 1) * OPEN_STEP:  # else it is in that bucket already
-                    held += _file(front, bucket, other, new)
-        if len(space.bridges.count_at) and space.bridges.count_at[np.uintp(node)]:
-            bridges = space.bridges
+        if node < len(weights):
+            lowest, highest = min(lowest, node), max(highest, node)
+            moves, here = _moves(space, node), weight_at(weights, node)
+            for direction in range(8):
+                other = node + ROW_STEP[direction] * stride + COL_STEP[direction]
+                new = cost + (here + weight_at(weights, other)) * space.step_lengths[direction & 1]
+                old = widen(costs[np.uintp(other)])
+                if (new < old) & (moves >> direction & 1):
+                    costs[np.uintp(other)] = new
+                    if new >> bits != old >> bits or old == unreached:
+                        held += _file(front, bucket, other, new >> bits)
+        if len(bridges.leave_from) and bridges.leave_from[np.uintp(node)]:
             bridge = _first_at_least(bridges.sources, node)
             while bridge < len(bridges.sources) and bridges.sources[bridge] == node:
                 other, new = bridges.targets[bridge], cost + bridges.costs[bridge]
                 if new < costs[other]:
                     costs[other] = new
-                    lowest, highest = min(lowest, other), max(highest, other)
-                    held += _file(front, bucket, other, new)
+                    if other < len(weights):
+                        lowest, highest = min(lowest, other), max(highest, other)
+                    held += _file(front, bucket, other, new >> bits)
                 bridge += 1
     progress[BUCKET], progress[TAKEN], progress[HELD] = bucket, taken, held
     progress[LOWEST_NODE], progress[HIGHEST_NODE] = lowest, highest
@@ -110,7 +106,8 @@ def descend(space: FloodSpace, costs: Array, node: int) -> int:
         for direction in range(8):
             parent = node - space.offsets[direction]
             weight = weight_at(space.weights, parent)
-            fits = costs[parent] == costs[node] - _step_cost(weight, here, direction)
+            step = (weight + here) * space.step_lengths[direction & 1]
+            fits = costs[parent] == costs[node] - step
             if fits and weight != IMPASSABLE and _moves(space, parent) >> direction & 1:
                 node, is_traced = parent, True
                 break
@@ -120,23 +117,13 @@ def descend(space: FloodSpace, costs: Array, node: int) -> int:
 @inline
 def _moves(space: FloodSpace, node: int) -> int:
     moves = legal_moves(space.weights, space.offsets, node, space.diagonals)
-    return moves & ~widen(space.wrong_ways[np.uintp(node)]) if len(space.wrong_ways) else moves
+    return moves & allowed_moves(space.rules, space.offsets, node, False)
 
 
 @inline
-def _step_cost(weight: int, other_weight: int, direction: int) -> int:
-    return (weight + other_weight) * (DIAGONAL if direction & 1 else STRAIGHT)
-
-
-@inline
-def _bucket_of(cost: int) -> int:
-    return widen(np.uint64(cost) // np.uint64(OPEN_STEP))
-
-
-@inline
-def _file(front: Front, current: int, node: int, cost: int) -> int:
+def _file(front: Front, current: int, node: int, bucket: int) -> int:
     last = len(front.counts) - 1
-    slot = np.uintp(min(_bucket_of(cost), current + last) & last)
+    slot = np.uintp(min(bucket, current + last) & last)
     front.buckets[slot, front.counts[slot]] = node
     front.counts[slot] += 1
     return 1

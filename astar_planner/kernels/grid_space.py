@@ -17,7 +17,13 @@ from astar_planner.kernels.cells import (
 )
 from astar_planner.kernels.compiler import defines, inline, kernel, widen
 from astar_planner.kernels.jumps import LONGEST_JUMP, jump_length
-from astar_planner.kernels.moves import legal_moves, useful_moves, weight_at
+from astar_planner.kernels.moves import (
+    allowed_moves,
+    is_irregular,
+    legal_moves,
+    useful_moves,
+    weight_at,
+)
 from astar_planner.kernels.prefetch import prefetch
 from astar_planner.model.arrays import (
     Array,
@@ -36,20 +42,23 @@ class GridSpace(NamedTuple):
     weights: Weights
     offsets: Nodes  # what a step in each direction adds to a node
     stride: int
+    rules: Array  # of one-way zones and lanes
     jumps: Array
     landmarks: Array  # [row, col, landmark]: cost between the two; there may be no landmarks
     landmark_offset: tuple[int, int]  # where the map lies on that table
     successor_rule: int
     heuristic: int
+    backwards: bool = False  # the search begins where the robot will end
 
 
 @defines(expand, GridSpace)
 def _expand(space: GridSpace, node: int, move: int, goal: int, successors: Array) -> int:
     weights, offsets = space.weights, space.offsets
-    if space.successor_rule >= PRUNED and move != NO_MOVE:
+    if space.successor_rule >= PRUNED and move != NO_MOVE and not is_irregular(space.rules, node):
         moves = useful_moves(weights, offsets, node, move & 7)
     else:
         moves = legal_moves(weights, offsets, node, space.successor_rule != FOUR_NEIGHBOURS)
+    moves &= allowed_moves(space.rules, offsets, node, space.backwards)
     count = 0
     while moves:
         direction = widen(LOWEST_BIT[np.uintp(moves)])
@@ -95,7 +104,7 @@ def _fetch_early(space: GridSpace, node: int) -> None:
 @inline
 def _straight_jump(space: GridSpace, node: int, direction: int, goal: int) -> int:
     """Steps to the goal if the jump passes it, else to the jump's end; negative for a dead end."""
-    steps = jump_length(space.weights, space.offsets, space.jumps, node, direction)
+    steps = jump_length(space.weights, space.offsets, space.rules, space.jumps, node, direction)
     forward = space.offsets[np.uintp(direction)]
     to_goal = (goal - node) / forward
     if (to_goal == math.floor(to_goal)) & (to_goal > 0) & (to_goal <= abs(steps)):
@@ -113,11 +122,14 @@ def _diagonal_jump(space: GridSpace, node: int, direction: int, goal: int) -> in
     most = _steps_until_in_line(node, direction, goal, space.stride)
     for steps in range(1, most):
         node += forward
-        if weight_at(weights, node) != BASE_WEIGHT:
+        if weight_at(weights, node) != BASE_WEIGHT or is_irregular(space.rules, node):
             return steps
         for side in (left, right):
             is_free = weight_at(weights, node + offsets[side]) != IMPASSABLE
-            if not is_free or jump_length(weights, offsets, space.jumps, node, side) > 0:
+            if (
+                not is_free
+                or jump_length(weights, offsets, space.rules, space.jumps, node, side) > 0
+            ):
                 return steps
         if useful_moves(weights, offsets, node, direction) != natural:
             return steps

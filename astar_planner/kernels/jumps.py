@@ -9,7 +9,7 @@ import numpy as np
 
 from astar_planner.kernels.cells import IMPASSABLE
 from astar_planner.kernels.compiler import inline, kernel, subroutine, widen
-from astar_planner.kernels.moves import after_straight, weight_at
+from astar_planner.kernels.moves import after_straight, is_irregular, weight_at
 from astar_planner.model.arrays import (
     Array,
     Nodes,
@@ -21,13 +21,17 @@ LONGEST_WALK = LONGEST_JUMP + 32  # keeps a short search in a vast hall short
 
 
 @inline
-def jump_length(weights: Weights, offsets: Nodes, jumps: Array, node: int, direction: int) -> int:
+def jump_length(
+    weights: Weights, offsets: Nodes, rules: Array, jumps: Array, node: int, direction: int
+) -> int:
     length = widen(jumps[np.uintp(node), np.uintp(direction >> 1)])
-    return length if length else _measure(weights, offsets, jumps, node, direction)
+    return length if length else _measure(weights, offsets, rules, jumps, node, direction)
 
 
 @subroutine
-def _measure(weights: Weights, offsets: Nodes, jumps: Array, node: int, direction: int) -> int:
+def _measure(
+    weights: Weights, offsets: Nodes, rules: Array, jumps: Array, node: int, direction: int
+) -> int:
     """Walk to the jump's end, or into one that is known, and note the answer all along the way."""
     forward, column = offsets[direction], np.uintp(direction >> 1)
     last = node + forward
@@ -36,7 +40,7 @@ def _measure(weights: Weights, offsets: Nodes, jumps: Array, node: int, directio
     length, dead_end, saw_the_end = 0, False, True
     behind, here = _is_level(weights, node, side, level), _is_level(weights, last, side, level)
     for walked in range(LONGEST_WALK + 1):
-        if weight_at(weights, last) != level:
+        if weight_at(weights, last) != level or is_irregular(rules, last):
             break
         ahead = _is_level(weights, last + forward, side, level)
         if not behind & here & ahead:  # amid cells of one weight there is only the next step
@@ -68,10 +72,10 @@ def _is_level(weights: Weights, node: int, side: int, level: int) -> bool:
 
 
 @kernel
-def measure_all(weights: Weights, offsets: Nodes, jumps: Array) -> None:
+def measure_all(weights: Weights, offsets: Nodes, rules: Array, jumps: Array) -> None:
     """Going against each direction makes every walk a single step."""
     for direction in range(0, 8, 2):
         for index in range(len(weights)):
             node = len(weights) - 1 - index if direction < 4 else index
             if weights[node] != IMPASSABLE and weights[node + offsets[direction]] != IMPASSABLE:
-                _measure(weights, offsets, jumps, node, direction)
+                _measure(weights, offsets, rules, jumps, node, direction)

@@ -5,9 +5,14 @@ import numpy as np
 from astar_planner.kernels.cells import DIAGONAL, IMPASSABLE, STRAIGHT
 from astar_planner.kernels.compiler import inline, widen
 from astar_planner.model.arrays import (
+    Array,
     Nodes,
     Weights,
 )
+
+# A cell's step rules are a bit for each direction that is against it, and this flag where the
+# pruning's other ways round may be forbidden: where rules change, or are not those of an aisle.
+IRREGULAR = 256
 
 
 @inline
@@ -24,6 +29,24 @@ def legal_moves(weights: Weights, offsets: Nodes, node: int, diagonals: bool) ->
     straight = free & 0b01010101
     between_free_sides = (straight << 1) & (straight >> 1 | straight << 7)
     return straight | (free & between_free_sides if diagonals else 0)
+
+
+@inline
+def is_irregular(rules: Array, node: int) -> bool:
+    """`rules` are empty on a map that has none."""
+    return len(rules) > 0 and rules[np.uintp(node)] >= IRREGULAR
+
+
+@inline
+def allowed_moves(rules: Array, offsets: Nodes, node: int, backwards: bool) -> int:
+    """The steps that are against neither of their cells, if driven out or `backwards`, in."""
+    if not len(rules):
+        return 255
+    against = widen(rules[np.uintp(node)])
+    for direction in range(8 * (against >= IRREGULAR)):
+        against |= rules[np.uintp(node + offsets[direction ^ 4 * backwards])] & 1 << direction
+    allowed = ~against & 255
+    return (allowed << 4 | allowed >> 4) & 255 if backwards else allowed
 
 
 @inline

@@ -27,19 +27,22 @@ from astar_planner.kernels.cells import SOLID
 from astar_planner.limits import MAX_VIA_POINTS
 from astar_planner.model.arrays import (
     Array,
+    Costs,
     WorldPoints,
 )
 from astar_planner.model.geometry import coordinates
 from astar_planner.model.grid import Cell, GridMap
 from astar_planner.model.path import Path
 from astar_planner.model.window import Window
-from astar_planner.planning import explanations, pipeline, validity
+from astar_planner.model.zones import Zones
+from astar_planner.planning import explanations, many_goals, pipeline, validity
 from astar_planner.planning.endpoints import centre
 from astar_planner.planning.lanes import Lanes
 from astar_planner.planning.overview import costmap_values, reachable_cells
 from astar_planner.planning.query import Query
 from astar_planner.planning.tables import Tables
 from astar_planner.planning.world import World
+from astar_planner.search.cost_table import Progress
 from astar_planner.search.deadline import Cancelled, Deadline
 from astar_planner.search.grid import Found, Observer
 from astar_planner.search.route_graph import RouteGraph
@@ -62,11 +65,13 @@ class Planner:
         *,
         keepout: GridMap | None = None,
         route_graph: RouteGraph | None = None,
+        zones: Zones | None = None,
     ) -> None:
         self._lock, self._preparing = threading.RLock(), threading.Lock()
-        self._world = World(Layers(_checked(grid), settings or Settings(), keepout))
-        self._tables = Tables(self._world)
         self._lanes = Lanes(route_graph) if route_graph else None
+        layers = Layers(_checked(grid), settings or Settings(), keepout)
+        self._world = World(replace(layers, zones=_checked_zones(zones), route_graph=route_graph))
+        self._tables = Tables(self._world)
         self.static_revision = self._obstacle_revision = 0
 
     # Planning
@@ -110,12 +115,45 @@ class Planner:
         targets = [coordinates(f"via point {n}", stop) for n, stop in enumerate(stops, 1)]
         targets.append(coordinates("the goal", goal))
         with self._lock:
-            settings = self._world.settings
-            if goal_tolerance is not None:
-                settings = replace(settings, goal_tolerance=goal_tolerance)
-            deadline = Deadline(settings.max_planning_time, cancelled)
-            query = Query(self._world, self._lanes, settings.goal_tolerance, deadline, observer)
-            return pipeline.plan(query, origin, targets)
+            return pipeline.plan(self._query(cancelled, goal_tolerance, observer), origin, targets)
+
+    # Many goals
+
+    def cost_field(self, start: Sequence[float], *, cancelled: Cancelled | None = None) -> Costs:
+        """[row, col]: the cost from `start` to each cell, without lanes; inf if there is no way."""
+        with self._lock:
+            return many_goals.cost_field(self._query(cancelled), coordinates("the start", start))
+
+    def costs(
+        self,
+        starts: Iterable[Sequence[float]],
+        goals: Iterable[Sequence[float]],
+        *,
+        cancelled: Cancelled | None = None,
+        progress: Progress | None = None,
+    ) -> Costs:
+        """[start, goal]: the cost of each trip; inf where there is none.
+
+        `progress` is told how many starts are finished. The deadline is for the whole table.
+        """
+        points = many_goals.checked_stops("start", starts), many_goals.checked_stops("goal", goals)
+        with self._lock:
+            return many_goals.costs(self._query(cancelled), *points, progress or (lambda _: None))
+
+    def plan_to_nearest(
+        self,
+        start: Sequence[float],
+        goals: Iterable[Sequence[float]],
+        *,
+        goal_tolerance: float | None = None,
+        cancelled: Cancelled | None = None,
+    ) -> Path:
+        """As `plan`, to the goal that costs least. The path's `goal_index` says which."""
+        origin, targets = coordinates("the start", start), many_goals.checked_stops("goal", goals)
+        with self._lock:
+            return many_goals.plan_to_nearest(
+                self._query(cancelled, goal_tolerance), origin, targets
+            )
 
     # Speed-up tables
 
@@ -171,7 +209,16 @@ class Planner:
     def update_route_graph(self, graph: RouteGraph | None) -> None:
         with self._lock:
             if graph is not self.route_graph:
-                self._lanes = Lanes(graph) if graph else None
+                lanes = Lanes(graph) if graph else None
+                self._update(route_graph=graph)
+                self._lanes = lanes
+                self.static_revision += 1
+
+    def update_zones(self, zones: Zones | None) -> None:
+        """Replace the one-way and costly areas."""
+        with self._lock:
+            if zones is not self.zones:
+                self._update(zones=_checked_zones(zones))
                 self.static_revision += 1
 
     # The present state
@@ -195,6 +242,10 @@ class Planner:
     @property
     def route_graph(self) -> RouteGraph | None:
         return self._lanes.graph if self._lanes else None
+
+    @property
+    def zones(self) -> Zones | None:
+        return self._world.layers.zones
 
     @property
     def cell_costs(self) -> Array:
@@ -234,6 +285,18 @@ class Planner:
         """The cost of a path from pose `first` on, as things stand; inf if it is not clear."""
         with self._lock:
             return validity.remaining_cost(self._world, path, first)
+
+    def _query(
+        self,
+        cancelled: Cancelled | None,
+        goal_tolerance: float | None = None,
+        observer: Observer | None = None,
+    ) -> Query:
+        settings = self._world.settings
+        if goal_tolerance is not None:
+            settings = replace(settings, goal_tolerance=goal_tolerance)
+        deadline = Deadline(settings.max_planning_time, cancelled)
+        return Query(self._world, self._lanes, settings.goal_tolerance, deadline, observer)
 
     def _update(self, **changes: Any) -> bool:
         """Returns whether that made a difference."""
@@ -280,6 +343,12 @@ def _checked(grid: Any) -> GridMap:
     if not isinstance(grid, GridMap):
         raise MapError(f"the map must be a GridMap, not {type(grid).__name__}: see load_map")
     return grid
+
+
+def _checked_zones(zones: Any) -> Zones | None:
+    if not (zones is None or isinstance(zones, Zones)):
+        raise MapError(f"zones must be Zones or None, not {type(zones).__name__}: see load_zones")
+    return zones
 
 
 def _obstacle_points(points: ArrayLike) -> WorldPoints:

@@ -69,7 +69,7 @@ class Tables:
             if not self.are_wanted:
                 return
             world, layers, earlier = self._world, self._world.layers, self._envelope
-            weights = world.costmap.weights.copy()
+            weights, rules = world.costmap.weights.copy(), world.search.rules
         grid, settings = layers.grid, layers.settings
         is_growing = self._has_grown_into(grid, obstacle_threshold(settings))
         # The old tables of a growing map stay in use meanwhile, so each set gets half the memory.
@@ -82,12 +82,12 @@ class Tables:
         envelope.lower_to(weights, envelope.offset_of(grid) or (0, 0), [Window.whole(grid.shape)])
         table = build_table(envelope.weights, count, settings, deadline)
         memory = SearchMemory.measured(
-            weights, spare_memory(weights.size, settings, count) >= HUGE_PAGE_WASTE
+            weights, rules, spare_memory(weights.size, settings, count) >= HUGE_PAGE_WASTE
         )
         known = self._known_cells(grid)
         with lock:
             deadline.check()
-            if self._world is world:
+            if self._world is world and world.search.rules is rules:
                 world.search.move_into(memory)
                 inside = weights[1:-1, 1:-1], world.costmap.weights[1:-1, 1:-1]
                 world.search.refresh(windows_where_different(*inside, 0))

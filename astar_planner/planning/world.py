@@ -6,6 +6,8 @@ from astar_planner.costmap.components import ConnectedComponents
 from astar_planner.costmap.cost_model import COST_SETTINGS
 from astar_planner.costmap.costmap import Costmap
 from astar_planner.costmap.layers import Layers
+from astar_planner.costmap.step_rules import NO_STEP_RULES, step_rules
+from astar_planner.kernels.line_of_sight import NO_RULES
 from astar_planner.model.window import Window
 from astar_planner.search.grid import GridSearch
 from astar_planner.settings import Settings
@@ -22,6 +24,9 @@ class World:
         self.search = GridSearch(self.costmap, self.settings)
         #: What failures have worked out about the map without live obstacles, by the rules lifted.
         self.relaxed_regions: dict[object, ConnectedComponents] = {}
+        #: By node: the headings that one-way zones and lanes forbid. Empty if there are none.
+        self.wrong_ways = NO_RULES
+        self._lay_rules()
 
     def has_model_of(self, settings: Settings) -> bool:
         """Whether those settings would leave the costs and the tables as they are."""
@@ -40,4 +45,16 @@ class World:
             self.relaxed_regions.clear()
         if layers.settings is not old.settings:
             self.search.configure(self.settings)
+        has_same_rules = layers.zones is old.zones and layers.route_graph is old.route_graph
+        if not has_same_rules or layers.settings.lane_width != old.settings.lane_width:
+            self._lay_rules()
         return windows
+
+    def _lay_rules(self) -> None:
+        if self.layers.has_one_way_rules:
+            wrong_ways = self.layers.wrong_ways()
+            self.wrong_ways = wrong_ways.ravel()
+            self.search.obey(step_rules(wrong_ways))
+        elif len(self.wrong_ways):
+            self.wrong_ways = NO_RULES
+            self.search.obey(NO_STEP_RULES)

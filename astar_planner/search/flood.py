@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from astar_planner.costmap.step_rules import NO_STEP_RULES
 from astar_planner.kernels import cells
 from astar_planner.kernels.flood import (
     BUCKET,
@@ -24,11 +25,19 @@ NO_BRIDGES = Bridges(NO_BYTES, NO_NODES, NO_NODES, NO_NODES)
 FIRST_SLICE, LONGEST_SLICE = 2_000, 100_000  # entries; the latter take a millisecond or two
 FIRST_CAPACITY = 4096
 MOST_BUCKETS = 64
+FINE_STEPS = 13860, 19601  # their ratio is sqrt(2) to 2e-9
+UNITS_PER_CELL = 2 * cells.BASE_WEIGHT * FINE_STEPS[0]
 
 
-def flood_space(weights: Weights, settings: Settings) -> FloodSpace:
+def flood_space(
+    weights: Weights, settings: Settings, step_lengths: tuple[int, int] = FINE_STEPS
+) -> FloodSpace:
     offsets = cells.ROW_STEP * weights.shape[1] + cells.COL_STEP
-    return FloodSpace(weights.ravel(), offsets, settings.connectivity == 8, NO_BYTES, NO_BRIDGES, 8)
+    bits = (2 * cells.BASE_WEIGHT * step_lengths[0]).bit_length() - 1
+    diagonals = settings.connectivity == 8
+    return FloodSpace(
+        weights.ravel(), offsets, diagonals, step_lengths, bits, NO_STEP_RULES, NO_BRIDGES, 8
+    )
 
 
 class Flood:
@@ -37,7 +46,7 @@ class Flood:
     def __init__(self, size: int, settings: Settings, cost_type: type = np.int64) -> None:
         self.unreached: int = np.iinfo(cost_type).max
         self.costs: Array = np.full(size, self.unreached, cost_type)
-        dearest_step = 1.5 * (1 + settings.cost_travel_multiplier)
+        dearest_step = 2.5 * (1 + settings.cost_travel_multiplier)  # in buckets
         ring = min(2 ** int(dearest_step + 2).bit_length(), MOST_BUCKETS)
         buckets = np.empty((ring, FIRST_CAPACITY), np.uint32)
         self._front = Front(buckets, np.zeros(ring, np.uint32), np.zeros(5, np.int64))
@@ -45,7 +54,7 @@ class Flood:
 
     def spreading(self, space: FloodSpace, sources: Nodes, deadline: Deadline) -> Iterator[int]:
         """Floods a slice at a time. After each it yields the cost below which `costs` are final."""
-        self.costs[self._touched] = self.unreached
+        self.costs[self._touched] = self.costs[len(space.weights) :] = self.unreached
         self.costs[sources], self._touched = 0, slice(None)
         while self._front.buckets.shape[1] < len(sources):
             self._enlarge()
@@ -65,7 +74,7 @@ class Flood:
                 self._enlarge()
             self._touched = slice(progress[LOWEST_NODE] - rim, progress[HIGHEST_NODE] + rim + 1)
             budget = min(budget + budget // 4, LONGEST_SLICE)
-            yield progress.item(BUCKET) * cells.OPEN_STEP if progress[HELD] else self.unreached
+            yield progress.item(BUCKET) << space.bucket_bits if progress[HELD] else self.unreached
 
     def run(
         self, space: FloodSpace, sources: Nodes, deadline: Deadline, goals: Nodes | None = None
@@ -78,3 +87,7 @@ class Flood:
 
     def _enlarge(self) -> None:
         self._front = self._front._replace(buckets=np.tile(self._front.buckets, 2))
+
+
+def node_count(space: FloodSpace) -> int:
+    return max(len(space.weights), len(space.bridges.leave_from))

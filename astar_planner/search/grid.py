@@ -7,8 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from astar_planner.costmap.costmap import Costmap
+from astar_planner.costmap.step_rules import NO_STEP_RULES
+from astar_planner.errors import NoPathError
 from astar_planner.kernels import cells, grid_space
 from astar_planner.kernels.astar import NO_GOAL, estimate_each, node_type
+from astar_planner.kernels.flood import FloodSpace
 from astar_planner.kernels.grid_space import GridSpace, trace_back
 from astar_planner.kernels.jumps import LONGEST_JUMP, measure_all
 from astar_planner.model.arrays import (
@@ -21,6 +24,7 @@ from astar_planner.model.grid import Cell
 from astar_planner.model.window import Window
 from astar_planner.search.deadline import Deadline
 from astar_planner.search.engine import SearchEngine
+from astar_planner.search.flood import flood_space
 from astar_planner.search.landmarks import NO_LANDMARKS, Landmarks
 from astar_planner.search.memory import CACHE_LINE, HUGE_PAGE, aligned_zeros
 from astar_planner.settings import Settings
@@ -58,13 +62,13 @@ class SearchMemory(NamedTuple):
     nodes: Array
 
     @classmethod
-    def measured(cls, weights: Weights, on_huge_pages: bool) -> "SearchMemory":
+    def measured(cls, weights: Weights, rules: Array, on_huge_pages: bool) -> "SearchMemory":
         """Far-flung reads miss the address cache much less on huge pages."""
         split, nodes = 4 * weights.size, node_type(MOVE).itemsize * weights.size
         memory = aligned_zeros(split + nodes, HUGE_PAGE if on_huge_pages else CACHE_LINE)
         jumps = memory[:split].view(np.int8).reshape(-1, 4)
         offsets = cells.ROW_STEP * weights.shape[1] + cells.COL_STEP
-        measure_all(weights.ravel(), offsets, jumps)
+        measure_all(weights.ravel(), offsets, rules, jumps)
         return cls(jumps.reshape(*weights.shape, 4), memory[split:])
 
 
@@ -76,13 +80,17 @@ class GridSearch:
         self._engine = SearchEngine(size, MOVE, 8, BUCKETS_PER_CELL / cells.OPEN_STEP)
         self._metres_per_unit = costmap.resolution / cells.OPEN_STEP
         self._trail = np.empty((min(size, 4 * sum(costmap.shape)), 2), np.int64)
-        self._landmarks = NO_LANDMARKS
+        self._landmarks, self.rules = NO_LANDMARKS, NO_STEP_RULES
         self.configure(settings)
 
     def use(self, landmarks: Landmarks) -> None:
         if landmarks.table is not self._landmarks.table or landmarks[1] != self._landmarks[1]:
             self._landmarks = landmarks
             self.configure(self._settings)
+
+    def obey(self, rules: Array) -> None:
+        self.rules = rules
+        self._forget_all_jumps()
 
     def configure(self, settings: Settings) -> None:
         self._settings = settings
@@ -92,12 +100,14 @@ class GridSearch:
             weights,
             cells.ROW_STEP * stride + cells.COL_STEP,
             stride,
+            self.rules,
             self._jumps.reshape(-1, 4),
             *self._landmarks,
             grid_space.JUMPING if eight else grid_space.FOUR_NEIGHBOURS,
             grid_space.OCTILE if eight else grid_space.MANHATTAN,
         )
         self._fastest = self._space = fastest
+        self._backwards = fastest._replace(backwards=True)
         self._flooding = fastest._replace(
             successor_rule=grid_space.PRUNED if eight else grid_space.FOUR_NEIGHBOURS,
             heuristic=grid_space.ZERO,
@@ -119,11 +129,15 @@ class GridSearch:
         backwards = self._is_auto and weights.item(target) > weights.item(source)
         if backwards:
             source, target = target, source
-        reached = self._engine.run(self._space, np.array([source], np.int64), target, deadline)
-        assert reached, "cells of one region are connected"
+        space = self._backwards if backwards else self._space
+        if not self._engine.run(space, np.array([source], np.int64), target, deadline):
+            raise NoPathError(
+                "the goal can be reached only by going the wrong way through a one-way zone or "
+                "lane: check their directions (zones, route_graph, lane_width)"
+            )
         found = self.way_to(target, backwards)
         if observer is not None:
-            after = partial(self._exploration_after, source, target)
+            after = partial(self._exploration_after, space, source, target)
             observer(self._exploration(target)._replace(after=after))
         return found
 
@@ -132,15 +146,9 @@ class GridSearch:
         self._engine.run(self._flooding, sources, NO_GOAL, deadline)
         return self._engine.nodes
 
-    def costs_around(
-        self, cell: Cell, nodes: Array, effort: int, deadline: Deadline
-    ) -> tuple[Array, Array]:
-        """Floods `effort` cells. Returns a lower bound on each node's cost, and if it is exact."""
-        source = self.costmap.node(*cell)
-        self._engine.run(self._flooding, np.array([source], np.int64), NO_GOAL, deadline, effort)
-        costs, frontier = self._engine.flood_costs(nodes)
-        bounds = self._estimates(self._fastest, nodes, source)
-        return np.maximum(costs * self._metres_per_unit, bounds), costs < frontier
+    @property
+    def flood_space(self) -> FloodSpace:
+        return flood_space(self.costmap.weights, self._settings)._replace(rules=self.rules)
 
     def way_to(self, node: int, backwards: bool = False) -> Found:
         """The way to a node that the last search closed."""
@@ -162,8 +170,7 @@ class GridSearch:
         """Drop the jumps that run through or beside windows whose weights changed."""
         jumps = self._jumps.view(np.int32)
         if sum(window.area for window in windows) > max(jumps.size // 2, MOST_CELLS_TO_CLEAR):
-            self._jumps = np.zeros(self._jumps.shape, np.int8)
-            self.configure(self._settings)
+            self._forget_all_jumps()
             return
         reach = LONGEST_JUMP + 1
         for top, bottom, left, right in windows:
@@ -171,13 +178,19 @@ class GridSearch:
             jumps[top : bottom + 2, max(left - reach, 0) : right + reach + 2] = 0
             jumps[max(top - reach, 0) : bottom + reach + 2, left : right + 2] = 0
 
+    def _forget_all_jumps(self) -> None:
+        self._jumps = np.zeros(self._jumps.shape, np.int8)
+        self.configure(self._settings)
+
     def _estimates(self, space: GridSpace, nodes: Array, target: int) -> Array:
         estimates = np.empty(len(nodes))
         estimate_each(space, nodes, target, estimates)
         return estimates * self._metres_per_unit
 
-    def _exploration_after(self, source: int, target: int, expansions: int) -> Exploration:
-        self._engine.run(self._space, np.array([source], np.int64), target, Deadline(), expansions)
+    def _exploration_after(
+        self, space: GridSpace, source: int, target: int, expansions: int
+    ) -> Exploration:
+        self._engine.run(space, np.array([source], np.int64), target, Deadline(), expansions)
         return self._exploration(target)
 
     def _exploration(self, target: int) -> Exploration:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from astar_planner.costmap.components import ConnectedComponents
-from astar_planner.kernels.cells import IMPASSABLE
+from astar_planner.kernels.cells import DIAGONAL, IMPASSABLE, STRAIGHT
 from astar_planner.kernels.landmarks import move_on
 from astar_planner.model.arrays import Array, Weights
 from astar_planner.model.grid import Cell
@@ -48,7 +48,8 @@ def build_table(weights: Weights, count: int, settings: Settings, deadline: Dead
     """
     size, regions = weights.size, ConnectedComponents((weights == IMPASSABLE).view(np.uint8), 1)
     table = aligned_zeros(4 * size * count, CACHE_LINE).view(np.int32).reshape(size, count)
-    space, flood = flood_space(weights, settings), Flood(size, settings, np.int32)
+    space = flood_space(weights, settings, (STRAIGHT, DIAGONAL))
+    flood = Flood(size, settings, np.int32)
     runs = regions.starts, regions.ends, regions.labels
     landmarks = regions.starts[np.unique(regions.labels, return_index=True)[1]].astype(np.int64)
     nearest, total = np.full(size, np.inf, np.float32), np.zeros(size, np.float32)

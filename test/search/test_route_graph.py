@@ -118,9 +118,11 @@ def test_a_lane_that_is_too_narrow_for_this_robot_is_skipped():
     assert slim.plan((1, 1), (9, 1)).length == pytest.approx(8)
 
 
-def test_lanes_off_the_map_are_skipped():
+def test_only_the_part_of_a_lane_that_is_on_the_map_is_used():
     graph = RouteGraph([(0, 1), (1, 0)], {0: (-50, 1), 1: (50, 1)})
-    path = Planner(room(), route_graph=graph).plan((1, 1.5), (5, 1.5))
+    assert passes(Planner(room(), route_graph=graph).plan((1, 1.5), (5, 1.5)), (3, 1), 0.03)
+    elsewhere = RouteGraph([(0, 1), (1, 0)], {0: (-50, -1), 1: (50, -1)})
+    path = Planner(room(), route_graph=elsewhere).plan((1, 1.5), (5, 1.5))
     assert path.length == pytest.approx(4)
 
 

@@ -1,0 +1,148 @@
+"""Costs between many points, by one flood from each start."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, islice
+
+import numpy as np
+
+from astar_planner.errors import (
+    GoalBlockedError,
+    GoalOutsideMapError,
+    NoPathError,
+    PlanningError,
+    StartBlockedError,
+    StartOutsideMapError,
+)
+from astar_planner.kernels.flood import FloodSpace
+from astar_planner.model.arrays import Costs, Nodes
+from astar_planner.model.geometry import Stop, coordinates
+from astar_planner.model.path import Path
+from astar_planner.planning import explanations, pipeline
+from astar_planner.planning.endpoints import ANY_REGION, cell_of
+from astar_planner.planning.query import Query
+from astar_planner.planning.stops import on_map
+from astar_planner.planning.zone_escape import escape_from
+from astar_planner.search.cost_table import NOWHERE, Progress, fill_table
+from astar_planner.search.flood import UNITS_PER_CELL, Flood, node_count
+
+MAX_STARTS_OR_GOALS = 1_000_000
+MAX_COST_TABLE_ENTRIES = 100_000_000
+
+
+def checked_stops(name: str, given: Iterable[Sequence[float]]) -> list[Stop]:
+    if not isinstance(given, Iterable):
+        raise ValueError(f"the {name}s must be a sequence of points, not {given!r}")
+    stops = list(islice(given, MAX_STARTS_OR_GOALS + 1))
+    if len(stops) > MAX_STARTS_OR_GOALS:
+        raise ValueError(f"the {name}s are past the limit of {MAX_STARTS_OR_GOALS:,} points")
+    return [coordinates(f"{name}s[{index}]", stop) for index, stop in enumerate(stops)]
+
+
+def cost_field(query: Query, start: Stop) -> Costs:
+    world, space = query.world, query.world.search.flood_space
+    flood = Flood(node_count(space), world.settings)
+    units = flood.run(space, np.array([_source(query, start)]), query.deadline)
+    units = units.reshape(world.costmap.weights.shape)[1:-1, 1:-1]
+    field = units * (world.grid.resolution / UNITS_PER_CELL)
+    field[units == flood.unreached] = np.inf
+    return field
+
+
+def costs(query: Query, starts: list[Stop], goals: list[Stop], progress: Progress) -> Costs:
+    if len(starts) * len(goals) > MAX_COST_TABLE_ENTRIES:
+        raise ValueError(
+            f"{len(starts):,} starts by {len(goals):,} goals is past the limit of "
+            f"{MAX_COST_TABLE_ENTRIES:,} costs: ask for them in parts"
+        )
+    (space, metres_per_unit), settings = _pricing(query), query.world.settings
+    sources = np.array([_source_or_nowhere(query, start) for start in starts], np.int64)
+    regions = query.world.costmap.regions.of_each(sources).tolist()
+    targets = {region: _targets(query, goals, region) for region in set(regions)}
+    table = np.full((len(starts), len(goals)), np.inf)
+    is_symmetric = not (query.lanes or len(space.rules))
+    if is_symmetric and 0 < len(goals) < len(starts) and len(connected := set(regions) - {0}) == 1:
+        back = [(target, sources) for target in targets[connected.pop()].tolist()]
+
+        def in_starts(done: int) -> None:
+            progress(done * len(starts) // len(goals))
+
+        fill_table(table.T, space, settings, back, query.deadline, in_starts)
+    else:
+        trips = list(zip(sources.tolist(), map(targets.__getitem__, regions), strict=True))
+        fill_table(table, space, settings, trips, query.deadline, progress)
+    table *= metres_per_unit
+    return table
+
+
+def plan_to_nearest(query: Query, start: Stop, goals: list[Stop]) -> Path:
+    if not goals:
+        raise ValueError("there must be at least one goal")
+    refusals: dict[int, PlanningError] = {}
+    # A shaped robot may not fit where its disc does. Goal 0 comes last again, for its reason.
+    for index in chain(_nearest_first(query, start, goals), [0]):
+        try:
+            if index not in refusals:
+                return replace(pipeline.plan(query, start, [goals[index]]), goal_index=index)
+        except (GoalBlockedError, GoalOutsideMapError, NoPathError) as error:
+            refusals[index] = error
+    raise NoPathError(f"none of the {len(goals)} goals can be reached. The first: {refusals[0]}")
+
+
+def _nearest_first(query: Query, start: Stop, goals: list[Stop]) -> Iterator[int]:
+    """The goals that can be reached. It floods only as far as it is asked to."""
+    source, (space, _) = _source(query, start), _pricing(query)
+    targets = _targets(query, goals, query.world.costmap.regions.of(source))
+    waiting, flood = (
+        np.flatnonzero(targets != NOWHERE),
+        Flood(node_count(space), query.world.settings),
+    )
+    for final_below in flood.spreading(space, np.array([source]), query.deadline):
+        units = flood.costs[targets[waiting]]
+        is_final = units < final_below
+        yield from waiting[is_final][units[is_final].argsort(kind="stable")].tolist()
+        if not len(waiting := waiting[~is_final]):
+            return
+
+
+def _pricing(query: Query) -> tuple[FloodSpace, float]:
+    """What to flood, and what a unit of its costs is worth."""
+    world, metres_per_unit = query.world, query.world.grid.resolution / UNITS_PER_CELL
+    if query.lanes is None:
+        return world.search.flood_space, metres_per_unit
+    return query.lanes.flood_space(world), metres_per_unit * world.settings.off_lane_weight
+
+
+def _source(query: Query, start: Stop) -> int:
+    world, point = query.world, on_map(query, "start", start, StartOutsideMapError)
+    if world.costmap.region_at(cell := cell_of(point)):
+        return world.costmap.node(*cell)
+    if escape := escape_from(world, point, ANY_REGION, query.deadline):
+        return world.costmap.node(*escape.end.cell)
+    advice = explanations.why_stuck(world, cell)
+    raise StartBlockedError(f"{explanations.blocked(world, 'start', point)}: {advice}")
+
+
+def _source_or_nowhere(query: Query, start: Stop) -> int:
+    query.deadline.check()
+    try:
+        return _source(query, start)
+    except (StartBlockedError, StartOutsideMapError):
+        return NOWHERE
+
+
+def _targets(query: Query, goals: list[Stop], region: int) -> Nodes:
+    """Each goal's own cell if that is unblocked, or else the one that `plan` would move it to."""
+    grid, costmap = query.world.grid, query.world.costmap
+    targets = np.full(len(goals), NOWHERE)
+    if not (region and goals):
+        return targets
+    indices = grid.flat_indices(np.array([goal[:2] for goal in goals]))
+    nodes = costmap.node(*np.divmod(indices, grid.shape[1]))
+    regions = np.where(indices < 0, -1, costmap.regions.of_each(nodes))
+    np.copyto(targets, nodes, where=regions == region)
+    for index in np.flatnonzero(regions == 0).tolist():
+        query.deadline.check()
+        if end := pipeline._fit(query, grid.to_grid(*goals[index][:2]), region):
+            targets[index] = costmap.node(*end.cell)
+    return targets
