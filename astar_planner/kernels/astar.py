@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from astar_planner.kernels.compiler import kernel, operation, widen
+from astar_planner.kernels.compiler import kernel, operation, subroutine, widen
 from astar_planner.kernels.open_list import OpenList, clear, pop, push, size
 from astar_planner.model.arrays import (
     Array,
@@ -55,8 +55,8 @@ def skips_heuristic(space: Any) -> bool:
     return False
 
 
-@kernel
-def advance(
+@subroutine
+def search(
     space: Any, work: Workspace, search_id: int, starts: Nodes, goal: int, budget: int
 ) -> tuple[int, int]:
     """Begin at `starts`, or go on if there are none, for at most `budget` expansions.
@@ -101,6 +101,11 @@ def advance(
                 else:
                     push(open_list, child, child_g, child_g + estimate(space, child, goal))
     return EXHAUSTED, expanded
+
+
+# For Python. One search's estimate may call `search` for another, which Numba would take for
+# recursion if both went through the same kernel.
+advance = kernel(search)
 
 
 @kernel

@@ -14,10 +14,10 @@ from astar_planner.kernels.astar import (
     NO_MOVE,
     PAUSED,
     Workspace,
-    advance,
     estimate,
     expand,
     is_goal,
+    search,
 )
 from astar_planner.kernels.cells import COL_STEP, ROW_STEP
 from astar_planner.kernels.compiler import defines, inline, kernel, subroutine, widen
@@ -156,7 +156,7 @@ def cost_to_go(guide: Guide, point: Point) -> tuple[float, bool]:
 @subroutine
 def _go_on(guide: Guide) -> bool:
     space, work, search_id, towards, no_starts = guide
-    status, _ = advance(space, work, search_id, no_starts, towards, SLICE)
+    status, _ = search(space, work, search_id, no_starts, towards, SLICE)
     return status == PAUSED or work.open_list.counters[0]["size"] == 0
 
 

@@ -11,7 +11,15 @@ import numpy as np
 
 from astar_planner.kernels.cells import BASE_WEIGHT, INSCRIBED
 from astar_planner.kernels.compiler import inline, kernel, subroutine
-from astar_planner.kernels.curves import Steering, chord_of, effort, wrapped
+from astar_planner.kernels.curves import (
+    ANY_GEAR,
+    Steering,
+    chord_of,
+    effort,
+    gear_after,
+    shift_cost,
+    wrapped,
+)
 from astar_planner.kernels.distance import HALF_DIAGONAL, segment_clearance
 from astar_planner.kernels.polyline import distance, point_at
 from astar_planner.kernels.sweep import (
@@ -89,7 +97,7 @@ def find_fitting(driver: Driver, poses: GridPoses, fits: Array) -> None:
 @kernel
 def path_cost(driver: Driver, poses: GridPoses) -> float:
     """Of steps that are known to be clear."""
-    total = 0.0
+    total, gear = 0.0, ANY_GEAR
     for index in range(1, len(poses)):
         a, b = pose_at(poses, index - 1), pose_at(poses, index)
         turn = wrapped(b[2] - a[2])
@@ -98,7 +106,9 @@ def path_cost(driver: Driver, poses: GridPoses) -> float:
         if (b[0] - a[0]) * middle[2] + (b[1] - a[1]) * middle[3] < -1e-9:
             length *= -1 if driver.steering.reverse_penalty < np.inf else 1
         rate = cost_rate(driver, _weight_under(driver, middle), _probed_room(driver, middle))
+        next_gear = gear_after(gear, length, turn)
         total += rate * effort(driver.steering, length, turn)
+        total, gear = total + shift_cost(driver.steering, gear, next_gear), next_gear
     return total
 
 

@@ -33,6 +33,7 @@ from astar_planner.model.arrays import Array
 from astar_planner.model.geometry import Pose
 
 FINEST_LEVEL = 3
+GREED = 1.2  # the weight of the estimate
 PATIENCE = 30_000  # expansions at fine levels that get nowhere new, after which there are no more
 MEETING_HEADINGS = 8
 MOST_MOTIONS = 11  # successors of a pose
@@ -46,8 +47,7 @@ class Lattice(NamedTuple):
     headings: int
     motions: Array  # rows of gear, side turned to, and radius
     anchor: Point  # the place on the body that the guide's disc is about
-    greed: float  # the weight of the estimate
-    refining_cost: float  # added to the estimate for each level
+    size: float  # of the robot
 
 
 class PoseSpace(NamedTuple):
@@ -65,7 +65,10 @@ def _estimate(space: PoseSpace, node: int, goal: int) -> float:
     if node == TRUNK:
         return 0.0
     record = space.tree.nodes[node]
-    return space.lattice.greed * record["h"] + record["level"] * space.lattice.refining_cost
+    # Finer levels wait their turn, except at the tree's tip, where a narrow door would stop it.
+    size, level = space.lattice.size, record["level"]
+    behind = min(max(record["h"] - space.tree.tally[0]["lowest_h"], 0.0), 3 * size)
+    return GREED * record["h"] + level * (3 * level * size + 4 * behind)
 
 
 @defines(is_goal, PoseSpace)

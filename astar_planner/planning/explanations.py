@@ -12,6 +12,7 @@ from astar_planner.errors import NoPathError, PlanningError, PlanningTimeoutErro
 from astar_planner.kernels import cells
 from astar_planner.model.geometry import Point
 from astar_planner.model.grid import Cell, GridMap
+from astar_planner.planning.enclosures import is_enclosed
 from astar_planner.planning.endpoints import cell_of, centre
 from astar_planner.planning.world import World
 from astar_planner.search.deadline import Deadline
@@ -67,6 +68,8 @@ def blocked(world: World, name: str, point: Point) -> str:
 def why_blocked(world: World, point: Point) -> str:
     """Completes "the goal is ..."."""
     costmap, cell = world.costmap, cell_of(point)
+    if _is_in_furniture(world, cell):
+        return "inside an obstacle"
     for kind, words in INSIDE.items():
         if costmap.holds(cell, kind):
             return words
@@ -80,11 +83,15 @@ def why_blocked(world: World, point: Point) -> str:
 
 
 def why_stuck(world: World, cell: Cell) -> str:
-    if world.costmap.holds(cell, cells.WALL | cells.MARK):
+    if world.costmap.holds(cell, cells.WALL | cells.MARK) or _is_in_furniture(world, cell):
         return "check the robot's localisation"
     if world.costmap.holds(cell, cells.KEEPOUT):
         return "walls leave no way out of it"
     return f"there is no way out within start_tolerance {world.settings.start_tolerance:g}"
+
+
+def _is_in_furniture(world: World, cell: Cell) -> bool:
+    return world.costmap.holds(cell, cells.UNKNOWN) and is_enclosed(world, cell)
 
 
 def no_path(world: World, start: Cell, goal: Cell, deadline: Deadline) -> NoPathError:

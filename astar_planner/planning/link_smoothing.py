@@ -12,23 +12,36 @@ from astar_planner.model.arrays import Array, GridPoses
 from astar_planner.planning.smoothing import check_pose_count
 from astar_planner.search.deadline import Deadline
 
-ROUNDS = ((0.4, 0.15), (0.15, 0.05))  # how far poses are nudged in each, in easy turning radii
+NUDGES = ((0.4, 0.15), (0.15, 0.05))  # in each round, in easy turning radii
+WIDE_RADIUS = 2.5  # likewise
+FULL_LOCK_COST = 2.5  # times that of a wide turn
 LONG_STRAIGHT = 3.0  # easy turning radii
 
 
 def smoothed(driver: Driver, links: Array, deadline: Deadline) -> Array:
-    """Clear links between the same ends, that cost no more."""
+    """Clear links between the same ends."""
     if price(driver, links) == math.inf:  # only if rounding has moved a pose that had no room
         return links
     links, trial = _shortened(driver, links), np.zeros(2, LINK)
-    for reaches in ROUNDS:
+    radius = driver.steering.easy_radius
+    for each, reaches in zip((driver, _unhurried(driver)), NUDGES, strict=True):
         deadline.check()
-        recut = _cut_in_bends(links, driver.steering.easy_radius)
-        links = recut if price(driver, recut) < math.inf else links
-        for reach in reaches:
-            nudge(driver, links, reach * driver.steering.easy_radius, trial)
-        links = _shortened(driver, links)
+        recut = _cut_in_bends(links, radius)
+        if price(each, recut) < math.inf:
+            links = recut
+            for reach in reaches:
+                nudge(each, links, reach * radius, trial)
+            links = _shortened(each, links)
     return links
+
+
+def _unhurried(driver: Driver) -> Driver:
+    """One that would rather not turn at full lock, which is slow and leaves no way to correct."""
+    steering = driver.steering
+    if steering.least_radius < steering.easy_radius:
+        return driver
+    wide, sharp = WIDE_RADIUS * steering.easy_radius, FULL_LOCK_COST * steering.easy_turn_cost
+    return driver._replace(steering=steering._replace(easy_radius=wide, sharp_turn_cost=sharp))
 
 
 def poses_along(driver: Driver, links: Array, spacing: float) -> GridPoses:
@@ -51,7 +64,7 @@ def _shortened(driver: Driver, links: Array) -> Array:
 
 
 def _cut_in_bends(links: Array, radius: float) -> Array:
-    """The same path, with poses where a nudge tells: in mid-turn, at cusps, and on long straights."""
+    """The same path, with poses where a nudge tells: mid-turn, at cusps and on long straights."""
     motions = _merged(links["motions"].reshape(-1, 2).tolist())
     curves: list[list[tuple[float, float]]] = [[]]
     for index, (length, turn) in enumerate(motions):

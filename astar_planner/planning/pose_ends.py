@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from astar_planner.kernels.curves import UNSEEN
 from astar_planner.model.arrays import GridPoses
 from astar_planner.model.geometry import Pose
 from astar_planner.search.poses import PoseSearch
@@ -15,10 +16,12 @@ RING_GROWTH = 1.12
 BEARINGS = 24
 
 
-def exactly_at(search: PoseSearch, stop: Pose) -> Roots:
+def exactly_at(search: PoseSearch, stop: Pose, starts: Roots | None = None) -> Roots:
     """Those in which the robot fits. A yaw of NaN stands for any."""
     for count in (32, 256):
         poses = _turned(np.array([stop]), count)
+        if starts and math.isnan(stop[2]):
+            poses[:, 2] += _heading_after_arc(starts.poses[0].tolist(), stop)
         poses = poses[search.fitting(poses)]
         if len(poses) >= 8 or not math.isnan(stop[2]):
             break
@@ -37,6 +40,13 @@ def near(search: PoseSearch, stop: Pose, reach: float) -> Roots:
     if len(poses) > MOST_ROOTS:  # all the nearest, and ever fewer of the others
         poses = poses[np.unique(np.geomspace(1, len(poses), MOST_ROOTS).astype(int)) - 1]
     return Roots(poses, OFFSET_COST * np.hypot(*(poses[:, :2] - stop[:2]).T))
+
+
+def _heading_after_arc(start: list[float], stop: Pose) -> float:
+    """A stop just ahead of a car can be reached at hardly any other."""
+    if math.dist(start[:2], stop[:2]) < UNSEEN:
+        return start[2]
+    return 2 * math.atan2(stop[1] - start[1], stop[0] - start[0]) - start[2]
 
 
 def _turned(poses: GridPoses, count: int) -> GridPoses:

@@ -93,7 +93,8 @@ def _too_close(world: World, name: str, pose: Pose) -> str:
         if body.clearance(costmap.codes, kind, poses, body.margin) < body.margin
     ]
     where = explanations.describe(name, world.grid.to_world(*pose[:2]))
-    return f"{where} is too close to {' and '.join(near)} for {explanations.margin_name(world.settings)}"
+    margin = explanations.margin_name(world.settings)
+    return f"{where} is too close to {' and '.join(near) or 'an obstacle'} for {margin}"
 
 
 def _too_narrow(query: Query, starts: Roots, stop: Pose) -> NoPathError:

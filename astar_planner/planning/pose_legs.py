@@ -65,9 +65,9 @@ def drive(
 
 
 def drive_to(query: Query, starts: Roots, stop: Pose) -> PoseLeg | Failure | None:
-    """To the stop, or else as near as `goal_tolerance` asks. None if the robot fits nowhere there."""
+    """To the stop, or else within `goal_tolerance`. None if the robot fits nowhere there."""
     search, any_heading = pose_search(query.world), math.isnan(stop[2])
-    goals = pose_ends.exactly_at(search, stop)
+    goals = pose_ends.exactly_at(search, stop, starts)
     exact = drive(query, starts, goals, any_heading) if len(goals.poses) else None
     if isinstance(exact, PoseLeg) or not query.goal_tolerance:
         return exact

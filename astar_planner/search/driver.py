@@ -15,8 +15,7 @@ from astar_planner.model.geometry import Point
 from astar_planner.settings import Settings
 
 LEAST_SIZE = 6.0  # cells; the map cannot show what a smaller robot would gain by finer motions
-GREED = 1.2
-SQUEEZE_COST = 2.0
+SQUEEZE_COST = 3.0
 LEAST_RADIUS = 0.01  # cells; on a smaller circle, rounding would hide which way a step goes
 USUAL_STEP = 0.05  # metres
 # In robot sizes, which run from the base to the padded body's farthest point.
@@ -24,7 +23,6 @@ EASY_RADIUS = 1.25
 EASY_TURN_COST = 0.1
 SHARP_TURN_COST = 0.4
 GEAR_CHANGE_COST = 0.35
-REFINING_COST = 3.0
 HEADINGS = (16, 32, 64, 128, 256, 512)
 
 
@@ -72,6 +70,4 @@ def lattice_for(driver: Driver, anchor: Point) -> Lattice:
     if steering.least_radius < steering.easy_radius:
         gears = gears if steering.least_radius else (FORWARD,)
         motions += [(gear, side, steering.least_radius) for gear in gears for side in (1, -1)]
-    return Lattice(
-        circle / headings, headings, np.array(motions), anchor, GREED, REFINING_COST * size
-    )
+    return Lattice(circle / headings, headings, np.array(motions), anchor, size)

@@ -90,7 +90,7 @@ class PoseSearch:
     def flood(
         self, driver: Driver, lattice: Lattice, start: GridPoses, deadline: Deadline
     ) -> Iterator[Array]:
-        """Grows the first tree evenly, and yields the nodes that each turn closes, cheapest first."""
+        """Grows the first tree evenly. Yields the nodes that each turn closes, cheapest first."""
         tree, guide = self.trees[0], _driven_by(self.guides.idle(), driver)
         tree.plant(Roots.at(start))
         self.trees[1].plant(NO_ROOTS)

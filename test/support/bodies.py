@@ -131,3 +131,12 @@ def tunnel_round(settings, poses, slack, resolution=0.05):
     shapely.prepare(tunnel)
     is_free = shapely.intersects(tunnel, shapely.box(x, y, x + resolution, y + resolution))
     return GridMap(np.where(is_free, 0, 100).astype(np.int8), resolution, (left, bottom, 0.0))
+
+
+def slanted_door(angle, width, size=12.0, resolution=0.05):
+    """A wall through the middle of a square room, with a door there at least `width` wide."""
+    centres = np.arange(resolution / 2, size, resolution) - size / 2
+    places = (centres + 1j * centres[:, None]) * np.exp(-1j * angle)
+    half_cell = resolution * (abs(math.cos(angle)) + abs(math.sin(angle))) / 2
+    is_wall = (abs(places.real) < 0.15) & (abs(places.imag) > width / 2 + half_cell)
+    return GridMap((is_wall * 100).astype(np.int8), resolution, (-size / 2, -size / 2, 0.0))
