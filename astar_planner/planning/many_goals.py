@@ -15,6 +15,7 @@ from astar_planner.errors import (
     StartOutsideMapError,
 )
 from astar_planner.kernels.flood import FloodSpace
+from astar_planner.limits import MAX_COST_TABLE_ENTRIES, MAX_STARTS_OR_GOALS
 from astar_planner.model.arrays import Costs, Nodes
 from astar_planner.model.geometry import Stop, coordinates
 from astar_planner.model.path import Path
@@ -25,9 +26,6 @@ from astar_planner.planning.stops import on_map
 from astar_planner.planning.zone_escape import escape_from
 from astar_planner.search.cost_table import NOWHERE, Progress, fill_table
 from astar_planner.search.flood import UNITS_PER_CELL, Flood, node_count
-
-MAX_STARTS_OR_GOALS = 1_000_000
-MAX_COST_TABLE_ENTRIES = 100_000_000
 
 
 def checked_stops(name: str, given: Iterable[Sequence[float]]) -> list[Stop]:

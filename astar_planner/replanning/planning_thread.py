@@ -124,5 +124,6 @@ def _in_step(planner: Planner | None, scene: Scene) -> Planner:
     planner.update_map(scene.grid)
     planner.update_keepout(scene.keepout)
     planner.update_route_graph(scene.route_graph)
+    planner.update_zones(scene.zones)
     planner.update_obstacles(scene.obstacles)
     return planner

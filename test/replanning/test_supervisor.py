@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from astar_planner import GridMap, RouteGraph
+from astar_planner import GridMap, RouteGraph, Zone, Zones
 from astar_planner.errors import InputError, NoPathError
 from astar_planner.planning import pipeline
 from astar_planner.replanning.feeds import FileFeed
@@ -226,3 +226,9 @@ def test_steady_time_ignores_pauses_rewinds_and_leaps():
     time = SteadyTime()
     readings = [time.advance(each) for each in (0, 1000, 1000.5, 1000.5, 3, 3.25)]
     assert readings == [0, 1, 1.5, 1.5, 1.5, 1.75]
+
+
+def test_a_new_one_way_zone_reroutes_the_robot():
+    rig, door = Rig(two_doors()), [(2.5, 0), (3.5, 0), (3.5, 2), (2.5, 2)]
+    rig.inputs.zones = FileFeed("zones", lambda _: Zones([Zone((door,), np.pi)]))
+    assert rig.step().length > 8
