@@ -15,7 +15,7 @@ DEFAULT_PLUGIN_ID = "GridBased"  # the one that Nav2's trees ask for
 TOLERANCES = {"SmacPlanner2D": 0.125, "SmacPlannerHybrid": 0.25, "SmacPlannerLattice": 0.25}
 TOLERANCES |= {"ThetaStarPlanner": 0.0, "NavfnPlanner": 0.5}
 NAVFN_COST_MULTIPLIER = 4.0  # a cell costs it 50 + 0.8 * cost, and cost reaches 252
-DEFAULT_LATTICE = {"motion_model": "ackermann", "turning_radius": 0.5}
+DEFAULT_LATTICE: dict[str, Any] = {"motion_model": "ackermann", "turning_radius": 0.5}
 # In ms. Nav2's 20 to acknowledge a goal is tight for Python on a busy machine.
 LEAST_TIMEOUTS = {"default_server_timeout": 1000, "wait_for_service_timeout": 10_000}
 

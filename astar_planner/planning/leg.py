@@ -1,5 +1,6 @@
 """One leg of a trip, from endpoint to endpoint: searched, then smoothed. In grid coordinates."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from astar_planner.kernels.easing import ease_kinks
 from astar_planner.kernels.line_of_sight import DiscChecker, polyline_cost
+from astar_planner.kernels.swinging import swing_wide
 from astar_planner.model.arrays import Costs, GridPoints
 from astar_planner.planning import smoothing
 from astar_planner.planning.endpoints import Endpoint, centre, is_clear
@@ -15,7 +17,10 @@ from astar_planner.planning.query import Query
 
 CORNER_RADIUS = 0.5  # metres, where there is room
 EASING_REACH = 0.26  # metres
+LOOKAHEAD = 0.6  # metres; that of Nav2's pure pursuit
+FEWEST_LOOKAHEAD_STEPS = 3
 MOST_EXTRA_COST = 1.018
+MOST_SWUNG_COST = 1.01  # which leaves some for spacing the poses again, and for via points
 
 
 class Route(NamedTuple):
@@ -27,6 +32,12 @@ class Route(NamedTuple):
 class Leg(NamedTuple):
     points: GridPoints
     on_lanes: LaneRoute | None
+    checker: DiscChecker
+    grid_cost: float  # before smoothing; 0 if there is none
+
+    @property
+    def most_cost(self) -> float:
+        return MOST_EXTRA_COST * self.grid_cost
 
     @property
     def lane_costs(self) -> Costs:
@@ -51,16 +62,25 @@ def search_leg(query: Query, start: Endpoint, goal: Endpoint) -> Route:
     return Route(corners, checker, on_lanes)
 
 
-def smooth_leg(query: Query, route: Route) -> Leg:
-    first, *others = (_smooth(query, route, each) for each in smoothing.in_pieces(route.corners))
-    points = np.concatenate([first, *(each[1:] for each in others)]) if others else first
-    return Leg(points, route.on_lanes)
+def smooth_leg(query: Query, route: Route, yaw: float | None = None, grid_cost: float = 0) -> Leg:
+    """`yaw` is the robot's, if it starts here. A detour brings the best route's `grid_cost`."""
+    pieces = smoothing.in_pieces(route.corners)
+    if len(pieces) == 1:
+        return _smooth(query, route, route.corners, yaw, grid_cost)
+    first, *others = legs = [_smooth(query, route, each, None, 0) for each in pieces]
+    points = np.concatenate([first.points, *(each.points[1:] for each in others)])
+    return Leg(points, route.on_lanes, route.checker, sum(leg.grid_cost for leg in legs))
 
 
 def spaced(query: Query, checker: DiscChecker, corners: GridPoints, may_cut: bool) -> GridPoints:
     query.deadline.check()
     spacing = query.world.settings.path_spacing / query.world.grid.resolution
     return smoothing.evenly_spaced(checker, corners, spacing, may_cut)
+
+
+def respaced(query: Query, checker: DiscChecker, points: GridPoints) -> GridPoints:
+    """After some of them have moved. Overwrites `points`."""
+    return spaced(query, checker, smoothing.without_straight_points(points), may_cut=True)
 
 
 def _over_grid(query: Query, checker: DiscChecker, start: Endpoint, goal: Endpoint) -> GridPoints:
@@ -79,16 +99,34 @@ def _over_grid(query: Query, checker: DiscChecker, start: Endpoint, goal: Endpoi
     return corners
 
 
-def _smooth(query: Query, route: Route, corners: GridPoints) -> GridPoints:
-    checker = route.checker
-    direct = corners if route.on_lanes else _shortcut(query, checker, corners)
+def _smooth(
+    query: Query, route: Route, corners: GridPoints, yaw: float | None, grid_cost: float
+) -> Leg:
+    checker, on_lanes = route.checker, route.on_lanes
+    direct = corners if on_lanes else _shortcut(query, checker, corners)
     if query.world.settings.is_any_angle:
-        most_cost = MOST_EXTRA_COST * polyline_cost(checker, corners)
+        grid_cost = grid_cost or polyline_cost(checker, corners)
         # With few poses or steep costs, cutting corners can cost more than the shortcuts saved.
         for points in _curves(query, checker, direct):
-            if polyline_cost(checker, points) <= most_cost:
-                return points
-    return spaced(query, checker, direct, may_cut=False)
+            leg = Leg(points, on_lanes, checker, grid_cost)
+            if (cost := polyline_cost(checker, points)) <= leg.most_cost:
+                return leg if on_lanes else _swung_wide(query, leg, cost, yaw)
+    return Leg(spaced(query, checker, direct, may_cut=False), on_lanes, checker, grid_cost)
+
+
+def _swung_wide(query: Query, leg: Leg, cost: float, yaw: float | None) -> Leg:
+    """A controller cuts each bend, so near walls what the shortcuts saved goes on room for that."""
+    count, reach = len(leg.points), round(LOOKAHEAD / query.world.settings.path_spacing)
+    if min(count, reach) < FEWEST_LOOKAHEAD_STEPS:
+        return leg
+    heading = (0.0, 0.0) if yaw is None else (math.cos(yaw), math.sin(yaw))
+    points, budget = leg.points.copy(), MOST_SWUNG_COST * leg.grid_cost - cost
+    scratch = np.empty((count, 2)), np.empty((3, count))
+    if swing_wide(leg.checker, points, reach, heading, budget, *scratch):
+        points = respaced(query, leg.checker, points)
+        if polyline_cost(leg.checker, points) <= leg.most_cost < math.inf:
+            return leg._replace(points=points)
+    return leg
 
 
 def _shortcut(query: Query, checker: DiscChecker, corners: GridPoints) -> GridPoints:
@@ -103,5 +141,5 @@ def _curves(query: Query, checker: DiscChecker, corners: GridPoints) -> Iterator
     points = spaced(query, checker, arcs, may_cut=True)
     eased, reach = points.copy(), int(EASING_REACH / world.settings.path_spacing)
     if reach and ease_kinks(checker, eased, reach):
-        yield spaced(query, checker, smoothing.without_straight_points(eased), may_cut=True)
+        yield respaced(query, checker, eased)
     yield points

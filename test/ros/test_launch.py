@@ -161,6 +161,7 @@ def test_no_argument_leaks_to_a_later_launch_file(probe, their_nav2, tmp_path, n
     launch = probe.run(["ros2", "launch", tmp_path / "both.launch.xml", their_nav2[0]])
     probe.wait_for(lambda: "Later:" in launch.output)
     assert "Later: own own own" in launch.output
+    probe.wait_for(lambda: "Planning nothing" in launch.output, "a node that can be stopped")
 
 
 def test_an_upside_down_lidar_is_placed_by_tf(probe):
