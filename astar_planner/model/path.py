@@ -24,3 +24,5 @@ class Path:
     """With a route graph, for each step: its share of a lane's cost, or NaN off the lanes."""
     expanded: int = 0
     """Nodes, over all the searches that the plan took."""
+    goal_index: int = 0
+    """From `plan_to_nearest`: which of the goals it leads to."""

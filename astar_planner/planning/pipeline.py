@@ -19,8 +19,10 @@ from astar_planner.model.path import Path
 from astar_planner.planning import endpoints, explanations, pose_pipeline, smoothing
 from astar_planner.planning.endpoints import ANY_REGION, Endpoint, cell_of
 from astar_planner.planning.leg import Leg, search_leg, smooth_leg, spaced
+from astar_planner.planning.opening import opening_leg
 from astar_planner.planning.query import Query
 from astar_planner.planning.stops import escape_clearances, on_map, stop_names
+from astar_planner.planning.via_points import flow_through
 from astar_planner.planning.zone_escape import escape_from
 
 SAME_POINT = 0.001  # metres; no robot could tell two points this close apart
@@ -40,13 +42,16 @@ def plan(query: Query, start: Stop, stops: Sequence[Stop]) -> Path:
         for stop, name in zip(stops, names, strict=True):
             there, offset = fit_stop(query, here, stop, name)
             route = search_leg(query, here, there)
-            legs.append(smooth_leg(query, route))
+            if legs or len(escape) > 1 or len(start) < 3:
+                legs.append(smooth_leg(query, route))
+            else:
+                legs.append(opening_leg(query, route, here, there, start[2]))
             offsets.append(offset)
             smoothing.check_pose_count(pose_count := pose_count + len(legs[-1].points) - 1)
             here = there
     except PlanningError as error:
         raise explanations.in_leg(error, len(legs) + 1, len(stops)) from None
-    return assemble(query, start, stops[-1], escape, legs, offsets)
+    return assemble(query, start, stops[-1], escape, flow_through(query, legs), offsets)
 
 
 def merge_repeats(start: Stop, stops: Sequence[Stop]) -> list[Stop]:
