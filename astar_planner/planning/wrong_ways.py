@@ -70,7 +70,7 @@ def _linked(query: Query, checker: DiscChecker, end: Endpoint) -> Endpoint:
     for _, cell in cells_near(costmap, end.point, LINK_REACH, end.region, query.deadline):
         if is_clear(checker, end.point, centre(cell)):
             return end._replace(cell=cell)
+    place = describe("point", query.world.grid.to_world(*end.point))
     raise NoPathError(
-        f"{describe('point', query.world.grid.to_world(*end.point))} can be left or reached only by "
-        "going the wrong way through a one-way zone or lane"
+        f"{place} can be left or reached only by going the wrong way through a one-way zone or lane"
     )
