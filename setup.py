@@ -32,6 +32,7 @@ setup(
         "numpy>=1.24",
         "Pillow>=9.0",
         "PyYAML>=6.0",
+        "tqdm>=4.57",
     ],
     extras_require={"test": ["pytest", "scipy"]},
     entry_points={

@@ -54,11 +54,15 @@ def search_leg(query: Query, start: Endpoint, goal: Endpoint) -> Route:
     checker = costmap.lenient_checker if lenient else costmap.checker
     if on_lanes is None:
         return Route(_over_grid(query, checker, start, goal), checker, None)
-    first, last = (
-        _shortcut(query, checker, _over_grid(query, checker, *ends))
-        for ends in ((start, on_lanes.join), (on_lanes.leave, goal))
-    )
-    corners = smoothing.without_straight_points(np.concatenate([first, on_lanes.stations, last]))
+    parts = []
+    for run in on_lanes.runs:
+        parts += [
+            _shortcut(query, checker, _over_grid(query, checker, start, run.join)),
+            run.stations,
+        ]
+        start = run.leave
+    parts.append(_shortcut(query, checker, _over_grid(query, checker, start, goal)))
+    corners = smoothing.without_straight_points(np.concatenate(parts))
     return Route(corners, checker, on_lanes)
 
 

@@ -19,6 +19,7 @@ ROSDEP_KEYS = {
     "pytest": "python3-pytest",
     "scipy": "python3-scipy",
     "tf2_ros": "tf2_ros_py",
+    "tqdm": "python3-tqdm",
     "yaml": "python3-yaml",
 }
 MODULES_OF_PYPI_NAMES = {"Pillow": "PIL", "PyYAML": "yaml"}
