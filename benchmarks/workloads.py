@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.ndimage import distance_transform_edt
 
-from astar_planner import GridMap, Planner
+from astar_planner import GridMap, Planner, RouteGraph
 from astar_planner.model.arrays import Array
 
 Query = tuple[tuple[int, int], tuple[int, int]]
@@ -82,3 +82,16 @@ def slam_maps(grid: GridMap, count: int, seed: int) -> Iterator[GridMap]:
         x, y = rng.uniform(-0.5, 0.5, 2)
         origin = *grid.to_world(cols[0] + x, rows[0] + y), grid.origin[2]
         yield GridMap(seen[rows[0] : rows[-1] + 1, cols[0] : cols[-1] + 1], grid.resolution, origin)
+
+
+def lattice(grid: GridMap, lanes: int) -> RouteGraph:
+    """About so many lanes, in two-way pairs between the points of a square lattice on the map."""
+    side = round((lanes / 4) ** 0.5) + 1
+    rows, cols = np.indices((side, side)).reshape(2, -1)
+    x, y = grid.to_world(
+        (cols + 1) / (side + 1) * grid.shape[1], (rows + 1) / (side + 1) * grid.shape[0]
+    )
+    ids = np.arange(side * side).reshape(side, side)
+    pairs = np.concatenate([np.stack([a[:-1], a[1:]], -1).reshape(-1, 2) for a in (ids, ids.T)])
+    edges = np.concatenate([pairs, pairs[:, ::-1]]).tolist()
+    return RouteGraph(edges, dict(enumerate(zip(x.tolist(), y.tolist(), strict=True))))

@@ -1,20 +1,28 @@
 """The cost of every cell from some sources: Dijkstra's search on Dial's buckets.
 
-A bucket spans less than the cost of the cheapest step, so no cell in it can improve another, and
-they may be taken in any order. With no heap, estimate or parents, that is four times as fast as the A* loop.
+A bucket spans less than the cheapest step, so no cell in it can improve another, and they may be
+taken in any order. With no heap, estimate or parents, that is four times as fast as the A* loop.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from astar_planner.kernels.cells import COL_STEP, IMPASSABLE, ROW_STEP
+from astar_planner.kernels.cells import BASE_WEIGHT, COL_STEP, IMPASSABLE, ROW_STEP
 from astar_planner.kernels.compiler import inline, kernel, widen
-from astar_planner.kernels.moves import allowed_moves, legal_moves, weight_at
+from astar_planner.kernels.moves import (
+    allowed_moves,
+    is_irregular,
+    is_level,
+    legal_moves,
+    weight_at,
+)
 from astar_planner.kernels.prefetch import prefetch
 from astar_planner.model.arrays import Array, Nodes, Weights
 
 LOOKAHEAD = 6  # entries
+LONGEST_RUN = 32  # cells
+ANY_WAY = 1  # an arrival after which every step is tried, as after any diagonal one
 
 
 class Bridges(NamedTuple):
@@ -40,7 +48,7 @@ class FloodSpace(NamedTuple):
 class Front(NamedTuple):
     """A ring of buckets. A node that belongs beyond it waits in its last one."""
 
-    buckets: Array  # [a power of two, capacity]
+    buckets: Array  # [a power of two, capacity]: node << 3 | the direction that it was reached in
     counts: Array
     progress: Array  # the fields below
 
@@ -52,7 +60,7 @@ BUCKET, TAKEN, HELD, LOWEST_NODE, HIGHEST_NODE = range(5)
 def spread(space: FloodSpace, costs: Array, front: Front, budget: int) -> bool:
     """Go on for at most `budget` entries. Returns False if it stopped for lack of room."""
     weights, stride, progress = space.weights, space.offsets[2], front.progress
-    bridges, bits, unreached = space.bridges, space.bucket_bits, np.iinfo(costs.dtype).max
+    bridges, bits = space.bridges, space.bucket_bits
     bucket, taken, held = progress[BUCKET], progress[TAKEN], progress[HELD]
     lowest, highest = progress[LOWEST_NODE], progress[HIGHEST_NODE]
     most_held = front.buckets.shape[1] - LOOKAHEAD - space.most_successors
@@ -61,28 +69,34 @@ def spread(space: FloodSpace, costs: Array, front: Front, budget: int) -> bool:
         if taken == front.counts[slot]:
             front.counts[slot], bucket, taken, held = 0, bucket + 1, 0, held - taken
             continue
-        node = widen(front.buckets[slot, np.uintp(taken)])
-        soon = widen(front.buckets[slot, np.uintp(taken + LOOKAHEAD)])
+        entry = widen(front.buckets[slot, np.uintp(taken)])
+        node, arrival = entry >> 3, entry & 7
+        soon = widen(front.buckets[slot, np.uintp(taken + LOOKAHEAD)]) >> 3
         for near in (soon - stride, soon, soon + stride):
             prefetch(costs, costs.itemsize * near)
             prefetch(weights, 2 * near)
         taken, budget, cost = taken + 1, budget - 1, widen(costs[np.uintp(node)])
         if cost >> bits != bucket:  # if it is lower, the node has had its turn
             if cost >> bits > bucket:
-                held += _file(front, bucket, node, cost >> bits)
+                held += _file(front, bucket, entry, cost >> bits)
             continue
         if node < len(weights):
             lowest, highest = min(lowest, node), max(highest, node)
-            moves, here = _moves(space, node), weight_at(weights, node)
-            for direction in range(8):
-                other = node + ROW_STEP[direction] * stride + COL_STEP[direction]
-                new = cost + (here + weight_at(weights, other)) * space.step_lengths[direction & 1]
-                old = widen(costs[np.uintp(other)])
-                if (new < old) & (moves >> direction & 1):
-                    costs[np.uintp(other)] = new
-                    if new >> bits != old >> bits or old == unreached:
-                        held += _file(front, bucket, other, new >> bits)
-        if len(bridges.leave_from) and bridges.leave_from[np.uintp(node)]:
+            here = weight_at(weights, node)
+            if not arrival & 1 and _is_plain(space, node, here):
+                end = _run_ahead(space, costs, node, arrival)
+                lowest, highest = min(lowest, abs(end)), max(highest, abs(end))
+                if end > 0:
+                    held += _file(front, bucket, end << 3 | arrival, costs[np.uintp(end)] >> bits)
+            else:
+                moves = _moves(space, node)
+                for step in range(8):
+                    other = node + ROW_STEP[step] * stride + COL_STEP[step]
+                    new = cost + (here + weight_at(weights, other)) * space.step_lengths[step & 1]
+                    if (new < costs[np.uintp(other)]) & (moves >> step & 1):
+                        costs[np.uintp(other)] = new
+                        held += _file(front, bucket, other << 3 | step, new >> bits)
+        if _has_bridges(space, node):
             bridge = _first_at_least(bridges.sources, node)
             while bridge < len(bridges.sources) and bridges.sources[bridge] == node:
                 other, new = bridges.targets[bridge], cost + bridges.costs[bridge]
@@ -90,7 +104,7 @@ def spread(space: FloodSpace, costs: Array, front: Front, budget: int) -> bool:
                     costs[other] = new
                     if other < len(weights):
                         lowest, highest = min(lowest, other), max(highest, other)
-                    held += _file(front, bucket, other, new >> bits)
+                    held += _file(front, bucket, other << 3 | ANY_WAY, new >> bits)
                 bridge += 1
     progress[BUCKET], progress[TAKEN], progress[HELD] = bucket, taken, held
     progress[LOWEST_NODE], progress[HIGHEST_NODE] = lowest, highest
@@ -121,10 +135,46 @@ def _moves(space: FloodSpace, node: int) -> int:
 
 
 @inline
-def _file(front: Front, current: int, node: int, bucket: int) -> int:
+def _run_ahead(space: FloodSpace, costs: Array, node: int, direction: int) -> int:
+    """From a plain cell only the next step can pay, so some are taken at once, out of turn.
+
+    Returns the cell to go on from, or minus the last one if they ran into lower costs.
+    """
+    weights, forward, side = space.weights, space.offsets[direction], space.offsets[direction ^ 2]
+    weight, cost = weight_at(weights, node), widen(costs[np.uintp(node)])
+    for _ in range(LONGEST_RUN if weight == BASE_WEIGHT else 1):
+        node, cost = node + forward, cost + 2 * weight * space.step_lengths[0]
+        if cost >= costs[np.uintp(node)]:
+            return -node
+        costs[np.uintp(node)] = cost
+        if not is_level(weights, node + forward, side, weight) or is_irregular(space.rules, node):
+            break
+        if _has_bridges(space, node):
+            break
+    return node
+
+
+@inline
+def _has_bridges(space: FloodSpace, node: int) -> bool:
+    leave_from = space.bridges.leave_from
+    return len(leave_from) > 0 and leave_from[np.uintp(node)] > 0
+
+
+@inline
+def _is_plain(space: FloodSpace, node: int, weight: int) -> bool:
+    """Whether the cell's eight neighbours have its weight and its rules."""
+    differences = 0
+    for step in range(8):
+        other = node + ROW_STEP[step] * space.offsets[2] + COL_STEP[step]
+        differences |= weight_at(space.weights, other) ^ weight
+    return differences == 0 and space.diagonals and not is_irregular(space.rules, node)
+
+
+@inline
+def _file(front: Front, current: int, entry: int, bucket: int) -> int:
     last = len(front.counts) - 1
     slot = np.uintp(min(bucket, current + last) & last)
-    front.buckets[slot, front.counts[slot]] = node
+    front.buckets[slot, front.counts[slot]] = entry
     front.counts[slot] += 1
     return 1
 

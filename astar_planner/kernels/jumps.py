@@ -9,7 +9,7 @@ import numpy as np
 
 from astar_planner.kernels.cells import IMPASSABLE
 from astar_planner.kernels.compiler import inline, kernel, subroutine, widen
-from astar_planner.kernels.moves import after_straight, is_irregular, weight_at
+from astar_planner.kernels.moves import after_straight, is_irregular, is_level, weight_at
 from astar_planner.model.arrays import (
     Array,
     Nodes,
@@ -38,11 +38,11 @@ def _measure(
     level = weight_at(weights, last)
     side = offsets[(direction + 2) & 7]
     length, dead_end, saw_the_end = 0, False, True
-    behind, here = _is_level(weights, node, side, level), _is_level(weights, last, side, level)
+    behind, here = is_level(weights, node, side, level), is_level(weights, last, side, level)
     for walked in range(LONGEST_WALK + 1):
         if weight_at(weights, last) != level or is_irregular(rules, last):
             break
-        ahead = _is_level(weights, last + forward, side, level)
+        ahead = is_level(weights, last + forward, side, level)
         if not behind & here & ahead:  # amid cells of one weight there is only the next step
             moves = after_straight(weights, offsets, last, direction)
             if moves != 1 << direction:
@@ -63,12 +63,6 @@ def _measure(
         if is_own_jump and (saw_the_end or length == LONGEST_JUMP):
             jumps[np.uintp(last), column] = -length if dead_end else length
     return -length if dead_end else length
-
-
-@inline
-def _is_level(weights: Weights, node: int, side: int, level: int) -> bool:
-    left, right = weight_at(weights, node - side), weight_at(weights, node + side)
-    return (left == level) & (weight_at(weights, node) == level) & (right == level)
 
 
 @kernel

@@ -21,6 +21,13 @@ def weight_at(weights: Weights, node: int) -> int:
 
 
 @inline
+def is_level(weights: Weights, node: int, side: int, level: int) -> bool:
+    """Whether a cell and the two beside it all have that weight."""
+    left, right = weight_at(weights, node - side), weight_at(weights, node + side)
+    return (left == level) & (weight_at(weights, node) == level) & (right == level)
+
+
+@inline
 def legal_moves(weights: Weights, offsets: Nodes, node: int, diagonals: bool) -> int:
     """Every step to an unblocked cell that cuts no corner."""
     free = 0

@@ -55,6 +55,7 @@ class Lanes:
     def __init__(self, graph: RouteGraph) -> None:
         self.graph, self._pieces = graph, cut_up(graph)
         self._laid_on: object = None
+        self._flood: Flood | None = None
 
     def flood_space(self, world: World) -> FloodSpace:
         """The floor and the open lanes. Costs come out divided by `off_lane_weight`."""

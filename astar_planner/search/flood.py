@@ -7,6 +7,7 @@ import numpy as np
 from astar_planner.costmap.step_rules import NO_STEP_RULES
 from astar_planner.kernels import cells
 from astar_planner.kernels.flood import (
+    ANY_WAY,
     BUCKET,
     HELD,
     HIGHEST_NODE,
@@ -24,7 +25,7 @@ NO_NODES, NO_BYTES = np.empty(0, np.int64), np.empty(0, np.uint8)
 NO_BRIDGES = Bridges(NO_BYTES, NO_NODES, NO_NODES, NO_NODES)
 FIRST_SLICE, LONGEST_SLICE = 2_000, 100_000  # entries; the latter take a millisecond or two
 FIRST_CAPACITY = 4096
-MOST_BUCKETS = 64
+BUCKETS = 64
 FINE_STEPS = 13860, 19601  # their ratio is sqrt(2) to 2e-9
 UNITS_PER_CELL = 2 * cells.BASE_WEIGHT * FINE_STEPS[0]
 
@@ -46,10 +47,8 @@ class Flood:
     def __init__(self, size: int, settings: Settings, cost_type: type = np.int64) -> None:
         self.unreached: int = np.iinfo(cost_type).max
         self.costs: Array = np.full(size, self.unreached, cost_type)
-        dearest_step = 2.5 * (1 + settings.cost_travel_multiplier)  # in buckets
-        ring = min(2 ** int(dearest_step + 2).bit_length(), MOST_BUCKETS)
-        buckets = np.empty((ring, FIRST_CAPACITY), np.uint32)
-        self._front = Front(buckets, np.zeros(ring, np.uint32), np.zeros(5, np.int64))
+        buckets = np.empty((BUCKETS, FIRST_CAPACITY), np.uint32)
+        self._front = Front(buckets, np.zeros(BUCKETS, np.uint32), np.zeros(5, np.int64))
         self._touched = slice(0)
 
     def spreading(self, space: FloodSpace, sources: Nodes, deadline: Deadline) -> Iterator[int]:
@@ -59,7 +58,7 @@ class Flood:
         while self._front.buckets.shape[1] < len(sources):
             self._enlarge()
         buckets, counts, progress = self._front
-        buckets[0, : len(sources)], counts[:], counts[0] = sources, 0, len(sources)
+        buckets[0, : len(sources)], counts[:], counts[0] = sources << 3 | ANY_WAY, 0, len(sources)
         progress[:] = (
             0,
             0,
