@@ -28,6 +28,7 @@ from astar_planner.model.arrays import Array, Nodes
 UNMEASURED = 0.0
 SLICE = 16  # expansions
 MOST_SLICES = 2000  # for one estimate, so that the deadline is looked at
+GATE = np.dtype([("rate", "f4"), ("wrong_ways", "u4")], align=True)
 ROOT_HALF = math.sqrt(0.5)
 
 
@@ -37,9 +38,12 @@ class BlockSpace(NamedTuple):
     driver: Driver
     side: int
     stride: int
-    gates: Array  # [block, axis]: the least `cost_rate` on its side towards +x, or +y
+    gates: (
+        Array  # [block, axis]: at its side towards +x, or +y: the least cost and the fewest rules
+    )
     least_field: float  # the distance field's value below which the disc cannot be in a cell
     sure_field: float  # and from which it fits at the centre
+    runs_backwards: bool
 
 
 class Guide(NamedTuple):
@@ -69,12 +73,13 @@ def _expand(space: BlockSpace, node: int, move: int, goal: int, successors: Arra
         if move != NO_MOVE and abs(((direction - move + 1) & 7) - 4) <= move & 1:
             continue  # the previous block is at least as near to those
         across, up = COL_STEP[direction], ROW_STEP[direction] * space.stride
+        heading = 1 << (direction ^ 4 * space.runs_backwards)
         if direction & 1:
-            one_way = _gate(space, node, across) + _gate(space, node + across, up)
-            other_way = _gate(space, node, up) + _gate(space, node + up, across)
+            one_way = _gate(space, node, across, heading) + _gate(space, node + across, up, heading)
+            other_way = _gate(space, node, up, heading) + _gate(space, node + up, across, heading)
             rate = min(one_way, other_way) * ROOT_HALF
         else:
-            rate = _gate(space, node, across + up)
+            rate = _gate(space, node, across + up, heading)
         successor = successors[count]
         successor["node"], successor["move"] = node + across + up, direction + 1
         successor["cost"] = rate * space.side
@@ -83,20 +88,23 @@ def _expand(space: BlockSpace, node: int, move: int, goal: int, successors: Arra
 
 
 @inline
-def _gate(space: BlockSpace, block: int, step: int) -> float:
-    block, axis = block + min(step, 0), np.uintp(abs(step) > 1)
-    if space.gates[np.uintp(block), axis] == UNMEASURED:
-        space.gates[block, axis] = _measure_gate(space, block, abs(step) > 1)
-    return space.gates[np.uintp(block), axis]
+def _gate(space: BlockSpace, block: int, step: int, heading: int) -> float:
+    """The `cost_rate` of a step to the next block."""
+    block += min(step, 0)
+    gate = space.gates[np.uintp(block), np.uintp(abs(step) > 1)]
+    if gate["rate"] == UNMEASURED:
+        gate["rate"], gate["wrong_ways"] = _measure_gate(space, block, abs(step) > 1)
+    return np.inf if widen(gate["wrong_ways"]) & heading else float(gate["rate"])
 
 
 @subroutine
-def _measure_gate(space: BlockSpace, block: int, is_upward: bool) -> float:
+def _measure_gate(space: BlockSpace, block: int, is_upward: bool) -> tuple[float, int]:
     driver, side = space.driver, space.side
     rows, cols = driver.weights.shape
     top, left = (block // space.stride - 1) * side + 1, (block % space.stride - 1) * side + 1
     up, across = widen(is_upward), 1 - widen(is_upward)
-    least = np.inf
+    rules = driver.base.wrong_ways
+    least, wrong_ways = np.inf, 255 * (len(rules) > 0)
     for along in range(side):
         row, col = top + (side - 1 if up else along), left + (along if up else side - 1)
         if row >= 1 and col >= 1 and row + up < rows - 1 and col + across < cols - 1:
@@ -109,7 +117,10 @@ def _measure_gate(space: BlockSpace, block: int, is_upward: bool) -> float:
                 weight = widen(driver.weights[row, col])
                 rate = cost_rate(driver, weight, math.sqrt(here) / 2 - space.sure_field)
                 least = min(least, rate * (1 if field >= space.sure_field else 2))
-    return least
+                if wrong_ways:
+                    node = row * cols + col
+                    wrong_ways &= widen(rules[node] | rules[node + up * cols + across])
+    return least, wrong_ways
 
 
 @defines(estimate, BlockSpace)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from astar_planner.kernels.cells import BASE_WEIGHT, INSCRIBED
-from astar_planner.kernels.compiler import inline, kernel, subroutine
+from astar_planner.kernels.cells import BASE_WEIGHT
+from astar_planner.kernels.compiler import inline, kernel, subroutine, widen
 from astar_planner.kernels.curves import (
     ANY_GEAR,
     Steering,
@@ -20,7 +20,8 @@ from astar_planner.kernels.curves import (
     shift_cost,
     wrapped,
 )
-from astar_planner.kernels.distance import HALF_DIAGONAL, segment_clearance
+from astar_planner.kernels.distance import HALF_DIAGONAL
+from astar_planner.kernels.line_of_sight import DiscChecker, line_cost
 from astar_planner.kernels.polyline import distance, point_at
 from astar_planner.kernels.sweep import (
     Frame,
@@ -46,11 +47,10 @@ class Driver(NamedTuple):
     trusts_probes: bool  # whatever the distance field shows at one is in the body's way
     steering: Steering
     weights: Weights
-    top_weight: int  # stands in for the weight of a blocked cell
     margin: float
     comfort: float  # with less room than this beyond the margin, driving costs more:
     squeeze_cost: float  # this much more with none
-    avoids_inscribed: bool  # the base stays out of a Nav2 costmap's own margin
+    base: DiscChecker  # for the base alone: one-way rules, and a Nav2 costmap's own margin
     step: float
 
 
@@ -63,7 +63,7 @@ def step_count(step: float, length: float, turn: float) -> int:
 def cost_rate(driver: Driver, weight: int, room: float) -> float:
     """What `effort` is multiplied by, over a cell of that weight and with that much room."""
     squeeze = min(max(1 - room / driver.comfort, 0.0), 1.5) ** 2
-    return min(weight, driver.top_weight) / BASE_WEIGHT + driver.squeeze_cost * squeeze
+    return min(weight, driver.base.top_weight) / BASE_WEIGHT + driver.squeeze_cost * squeeze
 
 
 @subroutine
@@ -135,9 +135,8 @@ def _step_rate(
         return np.inf, 0.0
     if room < sweep / 2 and step_clearance(body, a, b, margin, margin) < margin:
         return np.inf, 0.0
-    if driver.avoids_inscribed and not segment_clearance(
-        body.codes, INSCRIBED, a[:2], b[:2], 0.1, 0.0
-    ):
+    base = driver.base
+    if (base.forbidden or len(base.wrong_ways)) and line_cost(base, a[:2], b[:2]) == np.inf:
         return np.inf, 0.0
     return cost_rate(driver, _weight_under(driver, middle), probed), room - sweep
 
@@ -146,7 +145,7 @@ def _step_rate(
 def _weight_under(driver: Driver, frame: Frame) -> int:
     rows, cols = driver.weights.shape
     row, col = min(np.uintp(frame[1] + 1), np.uintp(rows - 1)), np.uintp(frame[0] + 1)
-    return np.int64(driver.weights[row, min(col, np.uintp(cols - 1))])
+    return widen(driver.weights[row, min(col, np.uintp(cols - 1))])
 
 
 @inline

@@ -54,6 +54,8 @@ def refusal(
         cause += ", or every way between is too tight for the body to turn through"
     if len(world.layers.marks):
         cause += ", with the obstacles that the scan saw"
+    if len(world.wrong_ways):
+        cause += ", within the one-way rules"
     goals = pose_ends.exactly_at(search, stop)
     if len(goals.poses) and not world.settings.allow_reversing:
         steering = driver.steering._replace(reverse_penalty=1.0)
@@ -106,4 +108,9 @@ def _too_narrow(query: Query, starts: Roots, stop: Pose) -> NoPathError:
     )
     if start and goal and world.costmap.region_at(start) != world.costmap.region_at(goal):
         return explanations.no_path(world, start, goal, query.deadline)
+    if start and goal and len(world.wrong_ways):
+        try:
+            world.search.shortest_path(start, goal, query.deadline)
+        except NoPathError as error:
+            return error
     return NoPathError(f"every way is too narrow for {explanations.margin_name(world.settings)}")

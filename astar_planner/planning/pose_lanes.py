@@ -31,14 +31,17 @@ def along_lanes(query: Query, direct: PoseLeg, any_heading: bool) -> PoseLeg:
     if not (query.lanes and start and goal and start.region == goal.region):
         return direct
     route = query.lanes.route(world, start, goal, query.deadline)
-    if route is None or len(route.stations) < 2:
+    if route is None:
         return direct
     pieces = [direct.poses[:1]]
-    for stretch in _stretches(search, smoothing.without_straight_points(route.stations.copy())):
-        here = np.concatenate(pieces)[-1:]
-        onto = drive(query, Roots.at(here), Roots.at(stretch[:1]), effort=TRIAL_EFFORT)
-        if isinstance(onto, PoseLeg) and (len(pieces) == 1 or _is_direct(search, onto.poses)):
-            pieces += [onto.poses[1:], _straight(query, search, stretch)[1:]]
+    for run in (run for run in route.runs if len(run.stations) > 1):
+        before = len(pieces)
+        for stretch in _stretches(search, smoothing.without_straight_points(run.stations.copy())):
+            here = np.concatenate(pieces)[-1:]
+            onto = drive(query, Roots.at(here), Roots.at(stretch[:1]), effort=TRIAL_EFFORT)
+            is_joining = len(pieces) == before
+            if isinstance(onto, PoseLeg) and (is_joining or _is_direct(search, onto.poses)):
+                pieces += [onto.poses[1:], _straight(query, search, stretch)[1:]]
     here = np.concatenate(pieces)[-1:]
     off = drive(query, Roots.at(here), direct.end, any_heading, TRIAL_EFFORT)
     if not isinstance(off, PoseLeg):

@@ -36,8 +36,12 @@ class PoseLeg(NamedTuple):
 def pose_search(world: World) -> PoseSearch:
     """Made when it is first needed, and kept for as long as the world is."""
     layers, search = _searches.get(world, (None, None))
-    if layers is None or search is None or layers.settings != world.settings:
-        search = PoseSearch(world.costmap, world.settings)
+    if (
+        not (layers and search)
+        or layers.settings != world.settings
+        or search.driver.base.wrong_ways is not world.wrong_ways
+    ):
+        search = PoseSearch(world.costmap, world.settings, world.wrong_ways)
     elif layers is not world.layers:
         search.guides.forget()
     _searches[world] = world.layers, search

@@ -11,6 +11,7 @@ from astar_planner.kernels import cells
 from astar_planner.kernels.curves import CURVE, FORWARD, MOST_CURVES, REVERSE, Steering
 from astar_planner.kernels.driving import Driver
 from astar_planner.kernels.pose_space import Lattice
+from astar_planner.model.arrays import WrongWays
 from astar_planner.model.geometry import Point
 from astar_planner.settings import Settings
 
@@ -18,11 +19,12 @@ LEAST_SIZE = 6.0  # cells; the map cannot show what a smaller robot would gain b
 SQUEEZE_COST = 3.0
 LEAST_RADIUS = 0.01  # cells; on a smaller circle, rounding would hide which way a step goes
 USUAL_STEP = 0.05  # metres
+STOP_COST = 0.6  # metres, for a change of direction, unless the robot is very large or small
 # In robot sizes, which run from the base to the padded body's farthest point.
 EASY_RADIUS = 1.25
 EASY_TURN_COST = 0.1
 SHARP_TURN_COST = 0.4
-GEAR_CHANGE_COST = 0.35
+LEAST_STOP_COST = 0.35
 HEADINGS = (16, 32, 64, 128, 256, 512)
 
 
@@ -30,7 +32,7 @@ def size_of(reach: float, margin: float) -> float:
     return max(reach + margin, LEAST_SIZE)
 
 
-def driver_on(costmap: Costmap, settings: Settings) -> Driver:
+def driver_on(costmap: Costmap, settings: Settings, wrong_ways: WrongWays) -> Driver:
     resolution = costmap.resolution
     polygon = polygon_of(settings, resolution)
     size, radius = (
@@ -43,7 +45,7 @@ def driver_on(costmap: Costmap, settings: Settings) -> Driver:
         reverse_penalty=settings.reverse_penalty if settings.allow_reversing else math.inf,
         easy_turn_cost=EASY_TURN_COST * size,
         sharp_turn_cost=SHARP_TURN_COST * size,
-        gear_change_cost=GEAR_CHANGE_COST * size,
+        gear_change_cost=min(max(STOP_COST / resolution, LEAST_STOP_COST * size), 1.2 * size),
         curves=np.zeros(MOST_CURVES, CURVE),
     )
     return Driver(
@@ -52,11 +54,12 @@ def driver_on(costmap: Costmap, settings: Settings) -> Driver:
         not settings.allow_unknown,  # else a probe may be beyond the map's edge
         steering,
         costmap.weights,
-        costmap.checker.top_weight,
         polygon.margin,
         comfort=COMFORT / resolution,
         squeeze_cost=SQUEEZE_COST * min(settings.cost_travel_multiplier / 2, 1.0),
-        avoids_inscribed=settings.map_is_costmap,
+        base=costmap.checker._replace(
+            radius=0.0, forbidden=cells.FORBIDDEN * settings.map_is_costmap, wrong_ways=wrong_ways
+        ),
         step=min(max(settings.path_spacing / resolution, min(USUAL_STEP / resolution, 1.0)), 2.0),
     )
 

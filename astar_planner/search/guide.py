@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from astar_planner.costmap.outline import Outline
-from astar_planner.kernels.block_space import BlockSpace, Guide, block_at, guided_cost
+from astar_planner.kernels.block_space import GATE, BlockSpace, Guide, block_at, guided_cost
 from astar_planner.kernels.distance import HALF_DIAGONAL
 from astar_planner.kernels.driving import Driver
 from astar_planner.model.arrays import GridPoses
@@ -22,8 +22,8 @@ class Guides:
         side = max(round(radius), 1)  # no wall, with the disc's margins, fits within a block
         rows, cols = (math.ceil((count - 2) / side) + 2 for count in driver.weights.shape)
         least_field = max(radius - HALF_DIAGONAL, 0.25)
-        gates = np.zeros((rows * cols, 2), np.float32)
-        self._space = BlockSpace(driver, side, cols, gates, least_field, radius)
+        gates = np.zeros((rows * cols, 2), GATE)
+        self._space = BlockSpace(driver, side, cols, gates, least_field, radius, False)
         self._anchor = outline.anchor
         self._engines = [
             SearchEngine(len(gates), np.uint8, 8, BUCKETS_PER_BLOCK / side) for _ in "01"
@@ -32,13 +32,13 @@ class Guides:
 
     def forget(self) -> None:
         """After a change to the costmap."""
-        self._space = self._space._replace(gates=np.zeros(self._space.gates.shape, np.float32))
+        self._space = self._space._replace(gates=np.zeros(self._space.gates.shape, GATE))
 
     def begin(
         self, end: int, roots: GridPoses, targets: GridPoses, deadline: Deadline
     ) -> Guide | None:
         """The guide for the tree at one `end`. None if the body is too wide for every way."""
-        space, engine = self._space, self._engines[end]
+        space, engine = self._space._replace(runs_backwards=end == 0), self._engines[end]
         points, starts = self._anchors(roots), self._anchors(targets)
         blocks = np.array(sorted({block_at(space, point)[0] for point in starts}), np.int64)
         engine.run(space, blocks, block_at(space, points[0])[0], deadline, effort=1)

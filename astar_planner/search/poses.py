@@ -15,7 +15,7 @@ from astar_planner.kernels.driving import Driver, find_fitting
 from astar_planner.kernels.links import LINK
 from astar_planner.kernels.pose_space import MEETING, Lattice, PoseSpace
 from astar_planner.kernels.pose_tree import TRUNK
-from astar_planner.model.arrays import Array, GridPoses
+from astar_planner.model.arrays import Array, GridPoses, WrongWays
 from astar_planner.search.deadline import Deadline
 from astar_planner.search.driver import driver_on, lattice_for
 from astar_planner.search.engine import GO_ON
@@ -36,15 +36,15 @@ class Way(NamedTuple):
 
 
 class Failure(Enum):
-    TOO_NARROW = auto()  # even for the widest disc in the body
+    TOO_NARROW = auto()  # or one-way, even for the widest disc in the body
     START_SHUT_IN = auto()
     GOAL_SHUT_IN = auto()
     GAVE_UP = auto()
 
 
 class PoseSearch:
-    def __init__(self, costmap: Costmap, settings: Settings) -> None:
-        self.driver, self._resolution = driver_on(costmap, settings), costmap.resolution
+    def __init__(self, costmap: Costmap, settings: Settings, wrong_ways: WrongWays) -> None:
+        self.driver, self._resolution = driver_on(costmap, settings, wrong_ways), costmap.resolution
         outline = outline_of(settings, costmap.resolution)
         self._anchor, self.guides = outline.anchor, Guides(self.driver, outline)
         self.lattice = lattice_for(self.driver, self._anchor)

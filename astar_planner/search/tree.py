@@ -27,6 +27,10 @@ class Roots(NamedTuple):
         return cls(poses, np.zeros(len(poses)))
 
 
+def poses_of(records: Array) -> GridPoses:
+    return np.column_stack([records["x"], records["y"], records["yaw"]])
+
+
 class Tree:
     def __init__(self) -> None:
         slots = np.zeros(SLOTS, np.uint32), np.zeros(SLOTS // 4, np.uint32)
@@ -73,7 +77,7 @@ class Tree:
         records = records if towards_root else records[::-1]
         moving = records[:-1] if towards_root else records[1:]
         links = np.zeros(len(records), LINK)
-        links["pose"] = np.column_stack([records["x"], records["y"], records["yaw"]])
+        links["pose"] = poses_of(records)
         links["motions"][:-1, 0] = np.column_stack([moving["length"], moving["turn"]])
         return links
 
