@@ -1,4 +1,8 @@
-"""Compile or load the kernels before anybody waits for them."""
+"""Compile or load the kernels before anybody waits for them, by using them on a tiny map."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -7,15 +11,44 @@ from astar_planner.planning.planner import Planner
 from astar_planner.search.route_graph import RouteGraph
 from astar_planner.settings import Settings
 
+DISC = Settings(robot_radius=0.4, start_tolerance=1)
+SHAPED = replace(DISC, footprint="[[0.3, 0], [-0.2, 0.2], [-0.2, -0.2]]", footprint_padding=0.1)
+BESIDE_THE_WALL, BEYOND_IT = (3.7, 0.5, 3.0), (7.5, 0.5, 0.0)
+
 
 def warm_up(settings: Settings | None = None, with_lanes: bool = False) -> None:
-    """Calls, on a tiny map, every kernel that a planner with these settings can need."""
+    """Every kernel that plans, updates and tables can need under these settings."""
+    settings = settings or Settings()
+    planner = warm_up_plans(DISC, with_lanes)  # a shaped robot's plans consult its inner disc
+    if settings.max_table_memory and settings.heuristic == "auto":
+        planner.prepare()
+    planner.search((0, 0), (8, 8), observer=lambda _: None)
+    planner.update_obstacles([(0.5, 4.5)])
+    planner.update_map(GridMap(np.zeros(planner.grid.shape, np.int8), 1.0))
+    if settings.is_shaped:
+        warm_up_plans(settings, with_lanes)
+
+
+def warm_up_plans(settings: Settings = DISC, with_lanes: bool = False) -> Planner:
+    """Only those of a plan on a map that never changes."""
     occupancy = np.zeros((9, 9), np.int8)
     occupancy[:6, 4] = 100
-    lanes = RouteGraph([(0, 1)], {0: (1.5, 7.5), 1: (7.5, 7.5)}) if with_lanes else None
-    tables = (settings or Settings()).max_table_memory
-    small = Settings(robot_radius=0.4, start_tolerance=1, max_table_memory=tables)
-    mask = GridMap([[1]], 1.0)
-    planner = Planner(GridMap(occupancy, 1.0), small, keepout=mask, route_graph=lanes)
-    planner.remaining_cost(planner.plan((3.8, 0.5), (7.5, 0.5)))
-    planner.prepare()
+    small = SHAPED if settings.is_shaped else DISC
+    planner = Planner(GridMap(occupancy, 1.0), small, keepout=GridMap([[1]], 1.0))
+    for lanes in [None, _lane()] if with_lanes else [None]:
+        planner.update_route_graph(lanes)
+        planner.remaining_cost(planner.plan(BESIDE_THE_WALL, BEYOND_IT))
+    return planner
+
+
+def _lane() -> RouteGraph:
+    return RouteGraph([(0, 1)], {0: (1.5, 7.5), 1: (7.5, 7.5)})
+
+
+EVERYTHING: dict[str, Callable[[], object]] = {
+    "round robots": warm_up_plans,
+    "tables and updates": warm_up,
+    "lanes": partial(warm_up, with_lanes=True),
+    "routes": lambda: _lane().search(0, 1),
+    "shaped robots": partial(warm_up, SHAPED, with_lanes=True),
+}
