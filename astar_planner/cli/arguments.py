@@ -33,6 +33,12 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     commands = parser.add_subparsers(dest="command", required=True)
     for name, declare, summary, usage in (
         ("plan", _declare_plan, "plan a path on a map", "MAP --start X Y [YAW] --goal X Y [YAW]"),
+        (
+            "costs",
+            _declare_costs,
+            "price the trips from many places to many others",
+            "MAP --from FILE --to FILE",
+        ),
         ("info", _declare_info, "describe a map and where the robot fits on it", "MAP"),
         (
             "route",
@@ -40,13 +46,14 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
             "find the cheapest route in a graph",
             "GRAPH --start ID --goal ID",
         ),
+        ("compile", lambda _: None, "compile the search now, so that no first plan waits", ""),
     ):
         declare(
             commands.add_parser(
                 name,
                 help=summary,
                 description=f"{summary.capitalize()}.",
-                usage=f"%(prog)s {usage} [options]",
+                usage=f"%(prog)s {usage} [options]" if usage else None,
             )
         )
     return parser.parse_args(_with_values_attached(words))
@@ -58,19 +65,34 @@ def _declare_plan(parser: argparse.ArgumentParser) -> None:
     add("--start", **pose, help="in the map's frame, in metres and radians")
     add("--goal", **pose, help="without a yaw, the path ends with its approach heading")
     add("--via", type=_pose, action="append", default=[], metavar="X Y", help="may be repeated")
-    add("--route-graph", metavar="FILE", help="follow the lanes of this GeoJSON graph")
     add("--output", metavar="FILE", help="write x, y and yaw as CSV; - is standard output")
     _declare_results(parser, "the map and the path, or what the robot could reach")
+    add("--zoom", action="store_true", help="draw only the part of the map round the path")
     add(
         "--show-search",
         action="store_true",
         help="add the open and closed sets to the picture; try it with --heuristic octile",
     )
+    add(
+        "--animate",
+        type=partial(_file_ending_in, (".gif",)),
+        metavar="FILE",
+        help="write the search as an animated GIF; try it with each --heuristic",
+    )
+    _declare_map(parser)
+
+
+def _declare_costs(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    places: dict[str, Any] = {"required": True, "metavar": "FILE"}
+    add("--from", dest="starts", **places, help="the starts: CSV with the columns name, x and y")
+    add("--to", dest="goals", **places, help="the goals, likewise")
+    add("--output", metavar="FILE", help="write a row for each start as CSV; - is standard output")
+    _declare_results(parser, "the cost of every cell from the nearest start")
     _declare_map(parser)
 
 
 def _declare_info(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--route-graph", metavar="FILE", help="show this GeoJSON graph as well")
     _declare_results(parser, "the map, with a colour for each region")
     _declare_map(parser)
 
@@ -84,13 +106,16 @@ def _declare_route(parser: argparse.ArgumentParser) -> None:
 
 def _declare_results(parser: argparse.ArgumentParser, picture: str) -> None:
     parser.add_argument("--json", action="store_true", help="print the result as one JSON object")
-    parser.add_argument("--plot", type=_picture_file, metavar="FILE", help=f"draw {picture}")
+    picture_file = partial(_file_ending_in, PICTURE_SUFFIXES)
+    parser.add_argument("--plot", type=picture_file, metavar="FILE", help=f"draw {picture}")
 
 
 def _declare_map(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("map", metavar="MAP", help="a ROS map YAML or a MovingAI .map")
     add("--keepout-mask", "--keepout", metavar="FILE", help="a map of zones to stay out of")
+    add("--route-graph", metavar="FILE", help="a GeoJSON graph of lanes to follow")
+    add("--zones", metavar="FILE", help="GeoJSON polygons that are one-way or costly")
     add("--params-file", metavar="FILE", help="the node's parameter file; flags override it")
     add = parser.add_argument_group(
         "settings", "The same as the node's parameters. --no-NAME is short for --NAME false."
@@ -153,7 +178,7 @@ def _pose(text: str) -> tuple[float, ...]:
     raise argparse.ArgumentTypeError(f"needs two or three numbers, such as 1.5 -2, not {text!r}")
 
 
-def _picture_file(name: str) -> str:
-    if not name.lower().endswith(PICTURE_SUFFIXES):
-        raise argparse.ArgumentTypeError(f"{name!r} must end in {', '.join(PICTURE_SUFFIXES)}")
+def _file_ending_in(suffixes: tuple[str, ...], name: str) -> str:
+    if not name.lower().endswith(suffixes):
+        raise argparse.ArgumentTypeError(f"{name!r} must end in {', '.join(suffixes)}")
     return name

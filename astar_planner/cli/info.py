@@ -81,6 +81,9 @@ def _as_text(planner: Planner, facts: dict[str, Any]) -> str:
         lines.append(f"{kind:10}{facts[kind]} cells ({facts[kind] / grid.occupancy.size:.1%})")
     if graph:
         lines.append(f"lanes     {len(graph.ids)} nodes, {len(graph.costs)} edges")
+    if planner.zones:
+        one_way = sum(zone.direction is not None for zone in planner.zones)
+        lines.append(f"zones     {len(planner.zones)}, of which {one_way} one-way")
     count, settings = facts["region_count"], planner.settings
     robot = "the body's inner disc" if settings.footprint else "a robot"
     lines.append(f"regions   {count} that {robot} of radius {settings.disc_radius:g} m can move in")

@@ -1,12 +1,24 @@
 """The files that a command writes."""
 
 import os
+from argparse import Namespace
 from collections.abc import Iterable
 from pathlib import Path
 
 from astar_planner.formats.map_yaml import image_places
 
+STANDARD_OUTPUT = "-"
+
 Names = Iterable[str | None]
+
+
+def output_file(arguments: Namespace) -> str | None:
+    """None if `--output` is left out or means standard output."""
+    if arguments.output != STANDARD_OUTPUT:
+        return arguments.output
+    if arguments.json:
+        raise ValueError("--json and --output - both print: give --output a file name")
+    return None
 
 
 def check_outputs(outputs: Names, inputs: Names, maps: Names = ()) -> None:

@@ -9,12 +9,13 @@ from matplotlib.colors import to_rgba
 
 from astar_planner.model.arrays import Array, Poses
 from astar_planner.plots.picture import Picture
+from astar_planner.plots.stops import PATH
 from astar_planner.settings import Settings
 
-FORWARDS, BACKWARDS = "#1663d6", "#8a2fc2"
+BACKWARDS = "#8a2fc2"
 MOST_BODIES = 150
 LEAST_PIXELS_APART = 14
-SHARE_APART = 0.7  # of the body's length
+SHARE_APART = 0.45  # of the body's length
 
 
 def draw_drive(picture: Picture, settings: Settings, poses: Poses) -> None:
@@ -22,7 +23,7 @@ def draw_drive(picture: Picture, settings: Settings, poses: Poses) -> None:
     outline, moves = _outline(settings), np.diff(poses[:, :2] @ (1, 1j))
     turns = np.diff(np.unwrap(poses[:, 2]))
     directions = np.sign((moves * np.exp(-1j * poses[:-1, 2])).real.round(9))
-    swept = np.append(0, (np.abs(moves) + np.abs(turns) * np.abs(outline).max()).cumsum())
+    swept = np.append(0, (np.abs(moves) + np.abs(turns) * body_reach(settings)).cumsum())
     apart = max(
         SHARE_APART * np.ptp(outline.real),
         LEAST_PIXELS_APART / picture.pixels_per_metre,
@@ -33,7 +34,7 @@ def draw_drive(picture: Picture, settings: Settings, poses: Poses) -> None:
     counts = np.append(0, np.maximum(np.rint(np.diff(swept[stops]) / apart), 1).cumsum())
     places = np.interp(np.arange(1, counts[-1]), counts, swept[stops])
     shown = np.searchsorted(swept, places - 1e-9)
-    colours = [BACKWARDS if directions[index - 1] < 0 else FORWARDS for index in shown]
+    colours = [BACKWARDS if directions[index - 1] < 0 else PATH for index in shown]
     draw_bodies(picture, settings, poses[shown], colours, 0.6)
 
     if (is_reverse := directions < 0).any():
@@ -54,6 +55,10 @@ def draw_bodies(
         zorder=3 + width / 2,
     )
     picture.axes.add_collection(bodies, autolim=False)
+
+
+def body_reach(settings: Settings) -> float:
+    return np.abs(_outline(settings)).max()
 
 
 def _outline(settings: Settings) -> Array:

@@ -1,11 +1,14 @@
-"""A route graph in a picture."""
+"""A route graph in a picture, and with it the zones."""
 
 from collections import defaultdict
 
 import numpy as np
 
+from astar_planner.costmap.traffic import one_way_lanes
 from astar_planner.model.arrays import Array
+from astar_planner.planning.planner import Planner
 from astar_planner.plots.picture import Picture
+from astar_planner.plots.zones import draw_zones
 from astar_planner.search.route_graph import RouteGraph
 
 LANE = "#8d7fc4"
@@ -18,10 +21,17 @@ def node_points(graph: RouteGraph) -> Array:
     return graph.points
 
 
+def draw_rules(picture: Picture, planner: Planner) -> None:
+    if planner.zones:
+        draw_zones(picture, planner.zones)
+    if planner.route_graph:
+        draw_lanes(picture, planner.route_graph)
+
+
 def draw_lanes(picture: Picture, graph: RouteGraph) -> None:
     """Every edge, with an arrowhead on those that are one-way."""
     points, sources, targets = node_points(graph), graph.sources, graph.targets
-    is_one_way = ~np.isin(targets * len(points) + sources, sources * len(points) + targets)
+    is_one_way = one_way_lanes(graph)
     drawn = is_one_way | (sources < targets)
     begins, ends = points[sources], points[targets]
     broken_line = np.stack([begins, ends, np.full_like(ends, np.nan)], axis=1)[drawn]

@@ -4,7 +4,8 @@ import io
 import math
 import textwrap
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -51,6 +52,7 @@ class Picture:
         self.axes.set(xlim=(left, right), ylim=(bottom, top), xlabel="x (m)", ylabel="y (m)")
         self.axes.spines[:].set_position(("outward", 0.8))  # clear of a wall at the map's edge
         self._legend: list[Artist] = []
+        self._inches = max(self.figure.get_figwidth(), 6)  # of the title and the legend
 
     def line(self, points: Array, label: str = "", **look: Any) -> Line2D:
         """Draw a line or markers through `points`, N x 2 or more."""
@@ -80,17 +82,17 @@ class Picture:
             **look,
         )
 
-    def explain(self, colour: Any, label: str) -> None:
+    def explain(self, colour: Any, label: str, edge: str = "#c3c8cf") -> None:
         """Add a colour to the legend."""
-        self._legend.append(
-            Patch(facecolor=colour, edgecolor="#c3c8cf", linewidth=0.5, label=label)
-        )
+        self._legend.append(Patch(facecolor=colour, edgecolor=edge, linewidth=0.5, label=label))
+
+    def entitle(self, title: str) -> None:
+        wrapped = textwrap.fill(_printable(title), int(self._inches * 12))
+        self.axes.set_title(wrapped, loc="left", fontsize=11, parse_math=False)
 
     def finish(self, title: str) -> "Picture":
-        inches = max(self.figure.get_figwidth(), 6)
-        wrapped = textwrap.fill(_printable(title), int(inches * 12))
-        self.axes.set_title(wrapped, loc="left", fontsize=11, parse_math=False)
-        rows = math.ceil(len(self._legend) / inches)
+        self.entitle(title)
+        rows = math.ceil(len(self._legend) / self._inches)
         self.axes.legend(
             handles=self._legend,
             loc="upper center",
@@ -103,13 +105,21 @@ class Picture:
         )
         return self
 
+    @contextmanager
+    def for_a_moment(self) -> Iterator[None]:
+        """What is drawn meanwhile is then taken away again."""
+        earlier = set(self.axes.get_children())
+        yield
+        for artist in set(self.axes.get_children()) - earlier:
+            artist.remove()
+
     @styled
-    def encoded_for(self, file_name: str) -> bytes:
+    def encoded_for(self, file_name: str, box: Any = "tight") -> bytes:
         """The picture in the format that the name's suffix stands for."""
         encoded, suffix = io.BytesIO(), file_name.rpartition(".")[2].lower()
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
-            self.figure.savefig(encoded, format=suffix, dpi=DPI, bbox_inches="tight")
+            self.figure.savefig(encoded, format=suffix, dpi=DPI, bbox_inches=box)
         return encoded.getvalue()
 
 

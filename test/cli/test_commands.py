@@ -1,5 +1,6 @@
 """The commands, called within this process."""
 
+import csv
 import io
 import json
 import math
@@ -20,6 +21,7 @@ from support.shared import ROOT
 
 PLAN = "plan maps/office.yaml --start 0 0 --goal 13.6 5.4"
 ROUTE = "route maps/office_lanes.geojson --start 12 --goal 13"
+COSTS = "costs maps/office.yaml --from maps/office_robots.csv --to maps/office_stations.csv"
 DOCUMENTED = "".join(
     re.findall(r"```bash\n(.*?)```", (ROOT / "docs/command-line.md").read_text(), re.DOTALL)
 ).replace("\\\n", "")
@@ -67,7 +69,7 @@ def test_json_and_csv_hold_the_librarys_path(result):
     path = planner.plan((0, 0), (13.6, 5.4, -1.5), via=[(5, 5.5), (3.3, -4.5)])
     printed = result(f"{PLAN} -1.5 --via 5 5.5 --via 3.3 -4.5 --robot-radius .3 --output a.csv")
     assert printed["poses"] == path.poses.tolist()
-    assert printed["length"] == path.length
+    assert (printed["length"], printed["expanded"]) == (path.length, path.expanded)
     assert printed["via_indices"] == list(path.via_indices)
     assert printed["clearance"] == planner.clearance(path) >= 0.3
     assert np.loadtxt("a.csv", delimiter=",", skiprows=1).tolist() == printed["poses"]
@@ -82,7 +84,8 @@ def test_csv_can_go_to_standard_output(run, result):
 def test_the_summary_gives_length_time_clearance_and_a_moved_goal(run):
     summary = run("plan maps/wall.map --start 0.5 2.5 --goal 2.5 2.5")
     assert re.fullmatch(
-        r"length +2.000 m\nposes +4\d\nplanning time +[\d.]+ ms\nleast clearance +0.500 m\n",
+        r"length +2.000 m\nposes +4\d\nplanning time +[\d.]+ ms\nexpanded +\d+ nodes\n"
+        r"least clearance +0.500 m\n",
         summary,
     )
     assert "goal moved" in run("plan maps/wall.map --start 0.5 2.5 --goal 2.9 2.5")
@@ -141,6 +144,58 @@ def test_lanes_come_from_a_flag_or_the_parameter_file(result, tmp_path):
     assert on_lanes > direct + 5
     assert result(f"{PLAN} --params-file params.yaml")["length"] == on_lanes
     assert result(f"{PLAN} --params-file params.yaml --route-graph ''")["length"] == direct
+
+
+def test_zones_come_from_a_flag_or_the_parameter_file(result, tmp_path):
+    write_parameters(tmp_path, "zones: maps/office_zones.geojson")
+    direct = result(PLAN)["length"]
+    one_way = result(f"{PLAN} --zones maps/office_zones.geojson")["length"]
+    assert one_way > direct + 2
+    assert result(f"{PLAN} --params-file params.yaml")["length"] == one_way
+    assert result(f"{PLAN} --params-file params.yaml --zones ''")["length"] == direct
+
+
+def test_the_shapes_flags_say_what_the_forklifts_file_says(result):
+    trip = "plan maps/office.yaml --start 5.5 2.2 0 --goal 7 -2.2 0"
+    flags = (
+        "--footprint '[[1.4, 0.45], [-0.4, 0.45], [-0.4, -0.45], [1.4, -0.45]]' --allow-reversing "
+        "--footprint-padding 0.05 --minimum-turning-radius 1 --reverse-penalty 2 "
+        "--inflation-radius 1.55"
+    )
+    poses = result(f"{trip} {flags}")["poses"]
+    assert poses == result(f"{trip} --params-file config/forklift.yaml")["poses"]
+    assert poses[1][0] < poses[0][0], "it backs out"
+
+
+def test_a_better_heuristic_expands_fewer_nodes(result):
+    names = "none", "euclidean", "octile", "auto"
+    counts = [result(f"{PLAN} --heuristic {name}")["expanded"] for name in names]
+    assert counts == sorted(set(counts), reverse=True)
+
+
+def test_costs_are_the_librarys_in_every_form(run, result, tmp_path):
+    (tmp_path / "goals.csv").write_text("Name;X;Y\nlibrary;13,6;5,4\n=desk;5;-3,4\ncafé;17,6;-1\n")
+    planner, command = Planner(load_map("maps/office.yaml")), f"{COSTS} --to goals.csv"
+    costs = planner.costs([(0, 0), (17.6, -1.4)], [(13.6, 5.4), (5, -3.4), (17.6, -1)])
+    assert np.isinf(costs).tolist() == [[False, True, False]] * 2
+    assert result(command) == {
+        "from": ["robot 1", "robot 2"],
+        "to": ["library", "=desk", "café"],
+        "costs": [[first, None, last] for first, _, last in costs.tolist()],
+    }
+    assert run(command).splitlines()[1].split()[2:] == [f"{cost:.2f}" for cost in costs[0]]
+    assert "2 trips with no way" in run(f"{command} --output table.csv")
+    written = (tmp_path / "table.csv").read_text("utf-8-sig")
+    assert written == run(f"{command} --output -")
+    header, *rows = csv.reader(io.StringIO(written))
+    assert header == ["name", "library", "'=desk", "café"]
+    assert [list(map(float, row[1:])) for row in rows] == costs.tolist()
+
+
+def test_costs_name_the_places_that_have_no_trip(run, tmp_path, caplog):
+    (tmp_path / "starts.csv").write_text("name,x,y\nlobby,0,0\nlost,500,0\n")
+    run(f"{COSTS} --from starts.csv --plot field.png")
+    assert caplog.messages == ["no goal can be reached from 'lost': `plan` tells why"]
 
 
 def test_a_keepout_mask_counts(run, tmp_path):
@@ -211,6 +266,14 @@ def test_a_failure_has_status_1_and_a_picture_but_no_path(run, tmp_path):
         (f"{PLAN} --params-file absent.yaml", "absent.yaml: cannot be read"),
         (f"{PLAN} --route-graph maps/office.yaml", "not valid JSON"),
         (f"{PLAN} --show-search", "add --plot"),
+        (f"{PLAN} --zoom", "add --plot"),
+        (f"{PLAN} --animate a.png", "must end in .gif"),
+        (f"{PLAN} --animate a.gif --allow-reversing", "use --show-search"),
+        (f"{PLAN} --footprint '[[0, 0], [1, 1]]'", "--footprint: footprint must be"),
+        (f"{PLAN} --minimum-turning-radius 1", "the start needs a yaw"),
+        (f"{PLAN} --zones maps/office_lanes.geojson", "it has no zones"),
+        (f"{COSTS} --to maps/office.yaml", "office.yaml: it needs a header"),
+        (f"{COSTS} --json --output -", "both print"),
         (f"{PLAN} --json --output -", "both print"),
         (f"{PLAN} --plot maps/office", "must end in .png"),
         (f"{PLAN} --plot absent/a.png", "there is no folder absent"),
@@ -232,6 +295,8 @@ def test_bad_input_has_status_2_and_one_line(run, command, message):
         f"{PLAN} --params-file params.yaml --output maps/office_lanes.geojson",
         "info maps/wall.map --keepout maps/office.yaml --plot maps/office.png",
         f"{ROUTE} --plot link.png",
+        f"{PLAN} --zones maps/office_zones.geojson --output maps/office_zones.geojson",
+        f"{COSTS} --output maps/office_robots.csv",
     ],
 )
 def test_an_output_never_replaces_an_input(run, command, tmp_path):

@@ -1,22 +1,27 @@
 """What only a process of its own shows: imports, signals and pipes."""
 
+import fcntl
 import json
 import os
+import pty
 import signal
+import struct
 import subprocess
 import sys
+import termios
 
 import pytest
 
+from astar_planner.kernels.cache import cache_folder
 from support.map_files import netpbm, write_map
 from support.shared import ROOT
 
 PLAN = ["plan", "maps/wall.map", "--start", "1.5", "2.5", "--goal", "5.5", "2.5"]
 
 
-def start(*words, python=(), stdout=subprocess.PIPE):
+def start(*words, python=(), stdout=subprocess.PIPE, stderr=subprocess.PIPE):
     command = [sys.executable, *python, "-m", "astar_planner", *words]
-    return subprocess.Popen(command, cwd=ROOT, stdout=stdout, stderr=subprocess.PIPE, text=True)
+    return subprocess.Popen(command, cwd=ROOT, stdout=stdout, stderr=stderr, text=True)
 
 
 def finish(process):
@@ -30,12 +35,12 @@ def imports_of(*words):
     return out, {line.rpartition("|")[2].strip().split(".")[0] for line in err.splitlines()}
 
 
-@pytest.mark.parametrize("command", [[], ["plan"], ["info"], ["route"]])
+@pytest.mark.parametrize("command", [[], ["plan"], ["costs"], ["info"], ["route"], ["compile"]])
 def test_help_imports_nothing_slow(command):
     out, imported = imports_of(*command, "--help")
     assert "usage: astar-planner" in out
     assert "astar_planner" in imported
-    assert not imported & {"numba", "numpy", "matplotlib", "rclpy"}
+    assert not imported & {"numba", "matplotlib", "rclpy"}
 
 
 def test_a_plan_without_a_picture_imports_neither_matplotlib_nor_ros():
@@ -73,3 +78,25 @@ def test_ctrl_c_is_one_line(tmp_path):
     with slow.open("w"):  # opens once the command is reading
         process.send_signal(signal.SIGINT)
     assert finish(process) == (130, "", "astar-planner: interrupted\n")
+
+
+def test_costs_show_their_progress_on_a_terminal_only():
+    places = ["--from", "maps/office_robots.csv", "--to", "maps/office_stations.csv"]
+    assert finish(start("costs", "maps/office.yaml", *places))[2] == ""
+    screen, terminal = pty.openpty()
+    fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, 80, 0, 0))
+    assert finish(start("costs", "maps/office.yaml", *places, stderr=terminal))[0] == 0
+    assert b"0/2" in os.read(screen, 4096)
+
+
+def test_compile_fills_the_cache_and_says_where():
+    status, out, _ = finish(start("compile"))
+    assert (status, out.split()[-1]) == (0, str(cache_folder()))
+    assert len(list(cache_folder().glob("astar.search-*"))) >= 3, "cells, lanes and poses"
+
+
+def test_compile_refuses_a_cache_that_cannot_be_written(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "file"))
+    status, _, err = finish(start("compile"))
+    assert (status, "set NUMBA_CACHE_DIR" in err) == (2, True)

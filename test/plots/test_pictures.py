@@ -6,23 +6,33 @@ import numpy as np
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_rgb
-from PIL import Image
+from PIL import Image, ImageSequence
 
 from astar_planner import GridMap, Planner, PlanningError, RouteGraph, Settings, load_map
-from astar_planner.plots import cells, draw_plan, draw_regions, draw_route, scenes
+from astar_planner.model.zones import Zone, Zones
+from astar_planner.plots import (
+    animate_search,
+    body,
+    cells,
+    draw_field,
+    draw_plan,
+    draw_regions,
+    draw_route,
+    stops,
+)
 from support.shared import ROOT
 
 PLAIN = Settings(robot_radius=0, inflation_radius=0, heuristic="octile", smooth=False)
 ONE_WAY = RouteGraph([(1, 2), (2, 3), (3, 2)], {1: (0, 0), 2: (4, 0), 3: (4, 3)})
 
 
-def picture_of_plan(planner, *stops, name="map", show_search=False):
+def picture_of_plan(planner, *places, name="map", show_search=False):
     searches = []
     try:
-        outcome = planner.plan(stops[0], stops[-1], stops[1:-1], observer=searches.append)
+        outcome = planner.plan(places[0], places[-1], places[1:-1], observer=searches.append)
     except PlanningError as error:
         outcome = error
-    return draw_plan(name, planner, stops, outcome, searches if show_search else ())
+    return draw_plan(name, planner, places, outcome, searches if show_search else ())
 
 
 class Rendered:
@@ -70,9 +80,9 @@ def test_everything_is_drawn_at_its_place_in_metres(origin):
         ((5, 35), cells.UNSEEN),
         ((52, 34), cells.KEEPOUT),
         ((35, 10), cells.FLOOR),
-        ((20, 20), scenes.START),
-        ((27, 20), scenes.PATH),
-        ((50, 20), scenes.GOAL),
+        ((20, 20), stops.START),
+        ((27, 20), stops.PATH),
+        ((50, 20), stops.GOAL),
     ]:
         assert rendered.at(grid.to_world(*place)) == rgb(colour), place
     assert rendered.at(grid.to_world(14, 5)) not in (rgb(cells.FLOOR), rgb(cells.MARGIN))
@@ -91,7 +101,7 @@ def test_a_failure_shows_its_reason_and_what_was_in_reach():
 
 def test_a_goal_just_off_the_map_is_shown_but_a_distant_one_does_not_shrink_the_map():
     near = picture_of_plan(Planner(room()), (3, 2), (8, 2))
-    assert Rendered(near).at((8, 2)) == rgb(scenes.GOAL)
+    assert Rendered(near).at((8, 2)) == rgb(stops.GOAL)
     far = picture_of_plan(Planner(room()), (3, 2), (1e8, 2, 1.0))
     assert far.axes.get_xlim() == pytest.approx((0, 6))
     assert Image.open(io.BytesIO(far.encoded_for("a.png"))).width < 2000
@@ -161,7 +171,7 @@ def test_each_listed_region_has_its_own_colour():
 
 def test_a_route_is_drawn_with_arrows_on_one_way_lanes_only():
     picture = draw_route("lanes", ONE_WAY, (1, 3), ONE_WAY.search(1, 3))
-    assert Rendered(picture).at((1, 0)) == rgb(scenes.PATH)
+    assert Rendered(picture).at((1, 0)) == rgb(stops.PATH)
     (arrows,) = picture.axes.collections
     assert arrows.XY.tolist() == [[2, 0]]
     assert arrows.U[0] > 0
@@ -181,3 +191,68 @@ def test_names_stay_text_whatever_the_users_matplotlib_settings():
         picture = draw_route(name, graph, graph.ids, graph.search(*graph.ids))
         assert picture.encoded_for("a.svg").decode().count(name) == 2
         assert picture.encoded_for("a.PNG").startswith(b"\x89PNG")
+
+
+def test_a_shaped_robot_is_drawn_at_its_ends_and_along_the_way():
+    corners = np.array([(0.6, 0.2), (-0.2, 0.2), (-0.2, -0.2), (0.6, -0.2)])
+    settings = Settings(footprint=corners, minimum_turning_radius=1, allow_reversing=True)
+    planner = Planner(GridMap(np.zeros((40, 80), int), 0.1), settings)
+    picture = picture_of_plan(planner, (2, 2, math.pi), (4, 2, math.pi))
+    between, start, goal = (each.get_paths() for each in picture.axes.collections[:3])
+    assert start[0].vertices[:4] == pytest.approx((2, 2) - corners)
+    assert goal[0].vertices[:4] == pytest.approx((4, 2) - corners)
+    assert len(between) >= 3
+    assert Rendered(picture).at((3.03, 2)) == rgb(body.BACKWARDS)
+    assert "in reverse" in legend(picture)
+    assert "too close" not in legend(picture), "the body may cover the base's margin"
+
+
+@pytest.mark.parametrize("goal", [(3, 2, 0), (3, 2, 2), (0.5, 0.5, 0), (0.5, 0.5)])
+def test_a_shaped_robot_that_goes_nowhere_is_drawn_too(goal):
+    picture = picture_of_plan(Planner(room(), Settings(allow_reversing=True)), (3, 2, 0), goal)
+    assert Rendered(picture).at((3, 2.22)) != rgb(cells.FLOOR)
+
+
+def test_zooming_shows_only_the_paths_surroundings():
+    planner, ends = Planner(room()), [(3, 2), (4, 2)]
+    axes = draw_plan("map", planner, ends, planner.plan(*ends), zoom=True).axes
+    assert (*axes.get_xlim(), *axes.get_ylim()) == pytest.approx((2.18, 4.82, 1.18, 2.82))
+
+
+@pytest.mark.parametrize("winding", [1, -1])
+def test_a_zone_has_arrows_everywhere_but_in_its_hole(winding):
+    square = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+    middle = np.array([4, 2])
+    zone = Zone((middle + 1.2 * square, middle + 0.5 * square[::winding]), math.pi / 2)
+    picture = picture_of_plan(Planner(room(), zones=Zones([zone])), (2, 2), (2, 3))
+    (arrows,) = picture.axes.collections
+    offsets = np.abs(arrows.XY - middle).max(axis=1)
+    assert 0.5 < offsets.min() <= offsets.max() < 1.2
+    assert np.arctan2(arrows.V, arrows.U) == pytest.approx(math.pi / 2)
+    rendered = Rendered(picture)
+    assert rendered.at(middle) == rgb(cells.FLOOR) != rendered.at((4.55, 2))
+
+
+def test_the_field_darkens_with_the_cost_and_names_its_places():
+    planner = Planner(room())
+    starts, goals = (["dock"], np.array([(2, 2)])), (["$1$"], np.array([(5, 1)]))
+    picture = draw_field("map", planner, planner.cost_field((2, 2)), starts, goals)
+    rendered = Rendered(picture)
+    assert sum(rendered.at((2.5, 1.7))) > sum(rendered.at((4, 2))) > sum(rendered.at((5.5, 3)))
+    assert rendered.at((0.5, 0.5)) == rgb(cells.WALL)
+    assert {text.get_text() for text in picture.axes.texts} == {"dock", "$1$"}
+
+
+@pytest.mark.parametrize("via", [[], [(1.5, 0.5)]])
+def test_a_small_search_is_animated_one_expansion_at_a_time(via):
+    planner = Planner(load_map(ROOT / "maps/wall.map"), PLAIN)
+    path = planner.plan((1.5, 2.5), (2.5, 4.5), via)
+    gif = Image.open(
+        io.BytesIO(animate_search("map", planner, [(1.5, 2.5), *via, (2.5, 4.5)], path))
+    )
+    closed = []
+    for frame in ImageSequence.Iterator(gif):
+        red, green, blue = np.asarray(frame.convert("RGB"), int).T
+        closed.append(np.count_nonzero((blue > green + 15) & (green > red + 15) & (red > 120)))
+    assert len(closed) == path.expanded + 1
+    assert (np.diff(closed[: 2 if via else -2]) > 0).all()
