@@ -35,6 +35,7 @@
 
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-scipy</test_depend>
+  <test_depend>python3-shapely</test_depend>
   <test_depend>rosgraph_msgs</test_depend>
 
   <export>

@@ -34,7 +34,7 @@ setup(
         "PyYAML>=6.0",
         "tqdm>=4.57",
     ],
-    extras_require={"test": ["pytest", "scipy"]},
+    extras_require={"test": ["pytest", "scipy", "shapely"]},
     entry_points={
         "console_scripts": [
             f"astar-planner = {NAME}.cli:main",

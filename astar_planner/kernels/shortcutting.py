@@ -61,12 +61,12 @@ def _sample_backwards(checker: DiscChecker, corners: GridPoints, samples: Array)
     count = 1
     for index in range(len(corners) - 1, 0, -1):
         a, b = point_at(corners, index), point_at(corners, index - 1)
-        is_open = line_cost_below(checker, a, b, BASE_WEIGHT) < np.inf
+        is_open = line_cost_below(checker, b, a, BASE_WEIGHT) < np.inf
         parts = math.ceil(distance(a, b) / SAMPLE_SPACING)
         length = distance(a, b) / max(parts, 1)
         for part in range(1, parts + 1):
             point = b if part == parts else interpolate(a, b, part / parts)
-            cost = length if is_open else line_cost(checker, previous, point)
+            cost = length if is_open else line_cost(checker, point, previous)
             put(samples, count, point)
             samples[count, LENGTH] = samples[count - 1, LENGTH] + length
             # Rounding can make a piece of a clear line graze a corner.

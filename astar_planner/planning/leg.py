@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from astar_planner.planning import smoothing
 from astar_planner.planning.endpoints import Endpoint, centre, is_clear
 from astar_planner.planning.lanes import LaneRoute
 from astar_planner.planning.query import Query
+from astar_planner.planning.wrong_ways import obeying_rules
 
 CORNER_RADIUS = 0.5  # metres, where there is room
 EASING_REACH = 0.26  # metres
@@ -52,6 +54,8 @@ def search_leg(query: Query, start: Endpoint, goal: Endpoint) -> Route:
     on_lanes = query.lanes.route(query.world, start, goal, query.deadline) if query.lanes else None
     lenient = on_lanes or start.clips_margin or goal.clips_margin
     checker = costmap.lenient_checker if lenient else costmap.checker
+    if len(query.world.wrong_ways):
+        checker = costmap.lenient_checker._replace(wrong_ways=query.world.wrong_ways)
     if on_lanes is None:
         return Route(_over_grid(query, checker, start, goal), checker, None)
     parts = []
@@ -88,6 +92,12 @@ def respaced(query: Query, checker: DiscChecker, points: GridPoints) -> GridPoin
 
 
 def _over_grid(query: Query, checker: DiscChecker, start: Endpoint, goal: Endpoint) -> GridPoints:
+    return obeying_rules(query, checker, start, goal, partial(_cell_by_cell, query, checker))
+
+
+def _cell_by_cell(
+    query: Query, checker: DiscChecker, start: Endpoint, goal: Endpoint
+) -> GridPoints:
     world = query.world
     way = world.search.shortest_path(start.cell, goal.cell, query.deadline, query.observer).cells
     if not world.settings.is_any_angle:  # a visit to an end's own cell could be a step backwards

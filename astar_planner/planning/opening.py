@@ -54,5 +54,6 @@ def _hit(query: Query, leg: Leg, yaw: float) -> tuple[complex, float] | None:
     bulge = math.tan(min(max(bearing, -STEEPEST_BEARING), STEEPEST_BEARING))
     # A parabola is close enough to the arc.
     arc = complex(*points[0]) + carrot * ARC_SHARES * (1 - 1j * bulge * (1 - ARC_SHARES))
-    is_clear = polyline_cost(leg.checker, arc.view(float).reshape(-1, 2)) < math.inf
+    checker = query.world.costmap.checker  # which knows no one-way rules
+    is_clear = polyline_cost(checker, arc.view(float).reshape(-1, 2)) < math.inf
     return None if is_clear else (carrot, bearing)

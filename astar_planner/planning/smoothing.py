@@ -54,6 +54,7 @@ def shortcut(checker: DiscChecker, corners: GridPoints, deadline: Deadline) -> G
         most = int(length / SAMPLE_SPACING) + len(corners) + 1
         shortened = np.empty((most, 2))
         corners = shortened[: take_shortcuts(checker, corners, np.empty((most, 5)), shortened)]
+        checker = checker._replace(sense=-1)  # the corners are now in reverse
     return corners
 
 

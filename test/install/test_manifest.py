@@ -18,6 +18,7 @@ ROSDEP_KEYS = {
     "PIL": "python3-pil",
     "pytest": "python3-pytest",
     "scipy": "python3-scipy",
+    "shapely": "python3-shapely",
     "tf2_ros": "tf2_ros_py",
     "tqdm": "python3-tqdm",
     "yaml": "python3-yaml",
