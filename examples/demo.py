@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import rclpy
+from diagnostic_msgs.msg import DiagnosticStatus
 from geometry_msgs.msg import PoseStamped
 from matplotlib.figure import Figure
 from nav_msgs.msg import OccupancyGrid, Odometry
@@ -58,7 +59,7 @@ def running_nodes() -> Iterator[list[subprocess.Popen]]:
 
 
 class Client(Node):
-    """All that a program needs to send the robot somewhere: `goal_pose` out and `plan` in."""
+    """All that a program needs to send the robot somewhere: `goal_pose` out and `status` in."""
 
     def __init__(self, processes: list[subprocess.Popen]) -> None:
         super().__init__("demo")
@@ -66,7 +67,9 @@ class Client(Node):
         self.track: list[Pose] = []
         self._paths: list[PathMessage] = []
         self._costmaps: list[OccupancyGrid] = []
+        self._status: dict[str, str] = {}
         self._goals = self.create_publisher(PoseStamped, "goal_pose", 1)
+        self.create_subscription(DiagnosticStatus, "astar_planner/status", self._note, LATCHED)
         self.create_subscription(PathMessage, "plan", self._paths.append, LATCHED)
         self.create_subscription(
             OccupancyGrid, "astar_planner/costmap", self._costmaps.append, LATCHED
@@ -87,23 +90,22 @@ class Client(Node):
         message.header.frame_id = "map"
         fill_pose(message.pose, goal)
         self._goals.publish(message)
-        self._wait_for(lambda: self._paths, "a path")
-        if not self._paths[0].poses:
-            raise DemoError("the planner found no path")
-        return np.array([to_pose(stamped.pose) for stamped in self._paths[0].poses])
+        self._wait_for(lambda: self._paths and self._paths[-1].poses, "a path")
+        return np.array([to_pose(stamped.pose) for stamped in self._paths[-1].poses])
 
-    def wait_for_arrival(self, goal: Pose) -> None:
-        """The planner empties the path on arrival, but also when it has to wait for something."""
-        self._wait_for(
-            lambda: not self._paths[-1].poses and math.dist(self.track[-1][:2], goal[:2]) < 0.1,
-            "the robot to arrive",
-        )
+    def wait_for_arrival(self) -> None:
+        self._wait_for(lambda: self._status.get("state") == "reached", "the robot to arrive")
+
+    def _note(self, status: DiagnosticStatus) -> None:
+        self._status = {pair.key: pair.value for pair in status.values}
 
     def _wait_for(self, condition: Callable[[], object], what: str) -> None:
         deadline = time.monotonic() + PATIENCE
         while not condition():
             if any(process.poll() is not None for process in self._processes):
                 raise DemoError("a node has ended: see its message above")
+            if self._status.get("state") == "failed":
+                raise DemoError(f"the goal failed with {self._status['error']}")
             if time.monotonic() > deadline:
                 raise DemoError(f"gave up waiting for {what}")
             rclpy.spin_once(self, timeout_sec=0.1)
@@ -136,7 +138,7 @@ def run(client: Client) -> None:
     )
 
     print("Driving there, in real time.")
-    client.wait_for_arrival(GOAL)
+    client.wait_for_arrival()
     duration, miss = time.monotonic() - answered, math.dist(client.track[-1][:2], GOAL[:2])
     draw(path, np.array(client.track))
     print(f"Arrived in {duration:.0f} s, {miss:.3f} m from the goal. See {PICTURE}")
