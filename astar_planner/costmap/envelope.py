@@ -3,22 +3,25 @@
 Landmark tables that are built on one give lower bounds for as long as the map stays above it.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from astar_planner.costmap.cost_model import obstacle_threshold
 from astar_planner.costmap.costmap import Costmap
+from astar_planner.costmap.growth import Growth
 from astar_planner.costmap.layers import NO_POINTS, Layers
 from astar_planner.costmap.passers_by import without_frontier, without_passers_by
-from astar_planner.kernels.cells import BASE_WEIGHT
+from astar_planner.kernels.cells import BASE_WEIGHT, IMPASSABLE
 from astar_planner.limits import MAX_SIDE_CELLS
 from astar_planner.model.arrays import Weights
 from astar_planner.model.grid import FREE, Cell, GridMap
 from astar_planner.model.window import Window
 
 RIM = 2  # cells of open floor round a map that grows
-SLIVER = 0.1  # metres
+SLIVER = 0.1  # metres of a person at a wall that may be taken for part of it
+WIDEST_SLIVER = 10  # cells
 MOST_HISTORY = 0.25  # of the cells that cost extra; any more, and it was another map
 
 
@@ -62,28 +65,34 @@ class Envelope:
                 np.minimum(self.weights, earlier.weights, out=self.weights)
 
 
-def foreseen(layers: Layers, is_growing: bool) -> Envelope:
+def foreseen(layers: Layers, growth: Growth | None, check: Callable[[], None]) -> Envelope:
     """Leaves out live obstacles, the people in a costmap, and what a growing map has yet to see."""
     grid, settings = layers.grid, layers.settings
-    occupancy, near_slivers = grid.occupancy, None
-    if is_growing or settings.map_is_costmap:
+    occupancy, near_slivers = grid.occupancy, np.zeros(grid.shape, bool)
+    if growth or settings.map_is_costmap:
         least_wall = obstacle_threshold(settings)
-        occupancy, near_slivers = without_passers_by(occupancy, least_wall, grid.resolution)
-    if is_growing:
-        occupancy, settings = occupancy.clip(FREE), replace(settings, allow_unknown=True)
-    elif settings.map_is_costmap:
+        occupancy, near_slivers = without_passers_by(occupancy, least_wall, grid.resolution, check)
+    if settings.map_is_costmap:
         occupancy = without_frontier(occupancy, grid.resolution)
+    elif growth:
+        occupancy = np.where(growth.is_unsettled, occupancy, grid.occupancy)
+        near_slivers &= growth.is_unsettled
+    if growth:
+        occupancy = np.where(growth.is_unsettled, occupancy.clip(FREE), occupancy)
     emptied = GridMap(occupancy, grid.resolution, grid.origin)
-    codes = replace(layers, grid=emptied, settings=settings, obstacles=NO_POINTS).codes()
-    weights = Costmap(codes, grid.resolution, settings).weights
+    codes = replace(layers, grid=emptied, obstacles=NO_POINTS).codes()
+    if growth:
+        codes[[0, -1]] = codes[:, [0, -1]] = FREE
+    weights = Costmap(codes, grid.resolution, settings, check).weights
     inside = weights[1:-1, 1:-1]
-    if near_slivers is not None and near_slivers.any():
-        np.copyto(inside, _eroded(inside, round(SLIVER / grid.resolution)), where=near_slivers)
-    if is_growing:
-        # A map that is drawn again from another origin moves its walls by up to a cell.
-        rimmed = np.pad(_eroded(inside, 1), RIM, constant_values=BASE_WEIGHT)
-        weights = np.pad(rimmed, 1, constant_values=weights[0, 0])
-    return Envelope(weights, grid, is_growing)
+    if near_slivers.any():
+        cells = min(round(SLIVER / grid.resolution), WIDEST_SLIVER)
+        np.copyto(inside, _eroded(inside, cells), where=near_slivers)
+    if growth:
+        inside = _eroded(inside, 1) if growth.walls_may_shift else inside
+        rimmed = np.pad(inside, RIM, constant_values=BASE_WEIGHT)
+        weights = np.pad(rimmed, 1, constant_values=IMPASSABLE)
+    return Envelope(weights, grid, is_open=growth is not None)
 
 
 def _eroded(weights: Weights, cells: int) -> Weights:

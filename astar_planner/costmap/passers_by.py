@@ -1,5 +1,7 @@
 """A guess at a map as it will be once the people in it have walked on. It need not be right."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from astar_planner.costmap.components import ConnectedComponents
@@ -18,7 +20,7 @@ ROWS_PER_STRIP = 128
 
 
 def without_passers_by(
-    occupancy: Occupancy, least_wall: int, resolution: float
+    occupancy: Occupancy, least_wall: int, resolution: float, check: Callable[[], None]
 ) -> tuple[Occupancy, Array]:
     """Erases obstacles of a person's size, and the cost that a costmap has put round them.
 
@@ -28,11 +30,13 @@ def without_passers_by(
     apart = _small_parts(within(walls, 0.75), group) & walls  # grown to join cells at corners
     thin = walls & ~apart & ~_opened(walls, THICKEST_BODY / resolution, slack=0.75)
     thin &= _short_runs(thin, group) & _short_runs(thin.T.copy(), group).T
+    check()
     core = THINNEST_BODY / resolution
     touching = _small_parts(_opened(thin, core, slack=core + 1) & thin, group)
 
+    check()
     halo = min(WIDEST_HALO / resolution, FARTHEST_CELLS)
-    distances = _squared_distances(walls & ~apart & ~touching, halo)
+    distances = squared_distances(walls & ~apart & ~touching, halo)
     # The least value that the map has at each distance from a wall is that of the wall alone.
     by_distance = np.full(distances.max() + 1, OCCUPIED, np.uint8)
     np.minimum.at(by_distance, distances.ravel(), occupancy.view(np.uint8).ravel())
@@ -51,10 +55,10 @@ def without_frontier(occupancy: Occupancy, resolution: float) -> Occupancy:
 def within(cells: Array, radius: float) -> Array:
     """Whether each centre is within `radius` cells of the square of one of the `cells`."""
     radius = min(radius, FARTHEST_CELLS)
-    return _squared_distances(cells, radius) <= 4 * radius**2
+    return squared_distances(cells, radius) <= 4 * radius**2
 
 
-def _squared_distances(cells: Array, reach: float) -> Array:
+def squared_distances(cells: Array, reach: float) -> Array:
     """In half cells. All those beyond `reach` have one value."""
     tables = np.zeros(256, np.int32), np.zeros(int(4 * reach**2) + 2, np.int32)
     model = CostModel(*tables, int(reach + 0.5), keeps_distances=True)

@@ -44,6 +44,7 @@ class GridSpace(NamedTuple):
     stride: int
     rules: Array  # of one-way zones and lanes
     jumps: Array
+    records: Array  # the search's own, only to be fetched early
     landmarks: Array  # [row, col, landmark]: cost between the two; there may be no landmarks
     landmark_offset: tuple[int, int]  # where the map lies on that table
     successor_rule: int
@@ -74,6 +75,7 @@ def _expand(space: GridSpace, node: int, move: int, goal: int, successors: Array
                 continue
         end = node + steps * forward
         _fetch_early(space, end)
+        _fetch_early(space, end + forward)
         total = _summed_weights(weights, node, forward, steps)
         successor = successors[count]
         successor["node"], successor["move"] = end, steps << 3 | direction
@@ -96,6 +98,7 @@ def _fetch_early(space: GridSpace, node: int) -> None:
     costs = space.landmarks[_on_table(space, row, col)]
     prefetch(costs, 0)
     prefetch(costs, 4 * len(costs) - 1)
+    prefetch(space.records, space.records.itemsize * node)
     prefetch(space.jumps, 4 * node)
     prefetch(space.weights, 2 * (node + space.stride))
     prefetch(space.weights, 2 * (node - space.stride))

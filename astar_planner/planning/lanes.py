@@ -26,18 +26,6 @@ class Run(NamedTuple):
 class LaneRoute(NamedTuple):
     runs: list[Run]
 
-    @property
-    def stations(self) -> GridPoints:
-        return self.runs[0].stations
-
-    @property
-    def join(self) -> Endpoint:
-        return self.runs[0].join
-
-    @property
-    def leave(self) -> Endpoint:
-        return self.runs[0].leave
-
     def costs_along(self, points: GridPoints) -> Costs:
         """For each step of a line that follows this route: its share of the lanes' cost, or NaN."""
         costs = np.full(len(points) - 1, np.nan)

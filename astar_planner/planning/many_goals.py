@@ -1,8 +1,8 @@
 """Costs between many points, by one flood from each start."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain
 
 import numpy as np
 
@@ -15,9 +15,9 @@ from astar_planner.errors import (
     StartOutsideMapError,
 )
 from astar_planner.kernels.flood import FloodSpace
-from astar_planner.limits import MAX_COST_TABLE_ENTRIES, MAX_STARTS_OR_GOALS
+from astar_planner.limits import MAX_COST_TABLE_ENTRIES
 from astar_planner.model.arrays import Costs, Nodes
-from astar_planner.model.geometry import Stop, coordinates
+from astar_planner.model.geometry import Stop
 from astar_planner.model.path import Path
 from astar_planner.planning import explanations, pipeline
 from astar_planner.planning.endpoints import ANY_REGION, cell_of
@@ -26,15 +26,6 @@ from astar_planner.planning.stops import on_map
 from astar_planner.planning.zone_escape import escape_from
 from astar_planner.search.cost_table import NOWHERE, Progress, fill_table
 from astar_planner.search.flood import UNITS_PER_CELL, Flood, node_count
-
-
-def checked_stops(name: str, given: Iterable[Sequence[float]]) -> list[Stop]:
-    if not isinstance(given, Iterable):
-        raise ValueError(f"the {name}s must be a sequence of points, not {given!r}")
-    stops = list(islice(given, MAX_STARTS_OR_GOALS + 1))
-    if len(stops) > MAX_STARTS_OR_GOALS:
-        raise ValueError(f"the {name}s are past the limit of {MAX_STARTS_OR_GOALS:,} points")
-    return [coordinates(f"{name}s[{index}]", stop) for index, stop in enumerate(stops)]
 
 
 def cost_field(query: Query, start: Stop) -> Costs:

@@ -1,7 +1,6 @@
 """The library's front door."""
 
 import math
-import operator
 import threading
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -9,17 +8,14 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from astar_planner.costmap.collision import body_of, clearance
-from astar_planner.costmap.layers import NO_POINTS, Layers
+from astar_planner.costmap.layers import Layers
 from astar_planner.errors import (
     GoalBlockedError,
     GoalOutsideMapError,
-    MapError,
     PlanningCancelledError,
-    PlanningError,
     StartBlockedError,
     StartOutsideMapError,
 )
@@ -28,7 +24,6 @@ from astar_planner.limits import MAX_VIA_POINTS
 from astar_planner.model.arrays import (
     Array,
     Costs,
-    WorldPoints,
 )
 from astar_planner.model.geometry import coordinates
 from astar_planner.model.grid import Cell, GridMap
@@ -36,7 +31,13 @@ from astar_planner.model.path import Path
 from astar_planner.model.window import Window
 from astar_planner.model.zones import Zones
 from astar_planner.planning import explanations, many_goals, pipeline, validity
-from astar_planner.planning.endpoints import centre
+from astar_planner.planning.arguments import (
+    checked_map,
+    checked_stops,
+    checked_zones,
+    located,
+    obstacle_points,
+)
 from astar_planner.planning.lanes import Lanes
 from astar_planner.planning.overview import costmap_values, reachable_cells
 from astar_planner.planning.query import Query
@@ -69,8 +70,8 @@ class Planner:
     ) -> None:
         self._lock, self._preparing = threading.RLock(), threading.Lock()
         self._lanes = Lanes(route_graph) if route_graph else None
-        layers = Layers(_checked(grid), settings or Settings(), keepout)
-        self._world = World(replace(layers, zones=_checked_zones(zones), route_graph=route_graph))
+        layers = Layers(checked_map(grid), settings or Settings(), keepout)
+        self._world = World(replace(layers, zones=checked_zones(zones), route_graph=route_graph))
         self._tables = Tables(self._world)
         self.static_revision = self._obstacle_revision = 0
 
@@ -91,8 +92,8 @@ class Planner:
         with self._lock:
             world = self._world
             deadline = Deadline(world.settings.max_planning_time, cancelled)
-            start, here = self._locate("start", start, StartOutsideMapError, StartBlockedError)
-            goal, there = self._locate("goal", goal, GoalOutsideMapError, GoalBlockedError)
+            start, here = located(world, "start", start, StartOutsideMapError, StartBlockedError)
+            goal, there = located(world, "goal", goal, GoalOutsideMapError, GoalBlockedError)
             if here != there:
                 raise explanations.no_path(world, start, goal, deadline)
             return world.search.shortest_path(start, goal, deadline, observer)
@@ -136,7 +137,7 @@ class Planner:
 
         `progress` is told how many starts are finished. The deadline is for the whole table.
         """
-        points = many_goals.checked_stops("start", starts), many_goals.checked_stops("goal", goals)
+        points = checked_stops("start", starts), checked_stops("goal", goals)
         with self._lock:
             return many_goals.costs(self._query(cancelled), *points, progress or (lambda _: None))
 
@@ -149,7 +150,7 @@ class Planner:
         cancelled: Cancelled | None = None,
     ) -> Path:
         """As `plan`, to the goal that costs least. The path's `goal_index` says which."""
-        origin, targets = coordinates("the start", start), many_goals.checked_stops("goal", goals)
+        origin, targets = coordinates("the start", start), checked_stops("goal", goals)
         with self._lock:
             return many_goals.plan_to_nearest(
                 self._query(cancelled, goal_tolerance), origin, targets
@@ -164,8 +165,8 @@ class Planner:
 
     @property
     def is_prepared(self) -> bool:
-        """Whether `prepare` has nothing to do. A map that has grown may be due for new tables."""
-        return not self._tables.are_wanted
+        """Whether the tables are in use and not outgrown, or the settings allow none."""
+        return not self._tables.are_wanted()
 
     def prepare(self, cancelled: Cancelled | None = None) -> None:
         """Build the speed-up tables. Other threads can plan and update the map meanwhile.
@@ -185,21 +186,21 @@ class Planner:
     def update_map(self, grid: GridMap) -> None:
         """Any size, origin or content. With the same geometry, only what changed is redone."""
         with self._lock:
-            self.static_revision += self._update(grid=_checked(grid))
+            self.static_revision += self._update(grid=checked_map(grid))
 
     def update_obstacles(self, points: ArrayLike) -> None:
         """Replace the live obstacles: world points, whose cells count as occupied.
 
         They are N x 2, or N x 3 with a third column, such as a height, that is ignored.
         """
-        obstacles = _obstacle_points(points)
+        obstacles = obstacle_points(points)
         with self._lock:
             self._obstacle_revision += self._update(obstacles=obstacles)
 
     def update_keepout(self, mask: GridMap | None) -> None:
         """Replace the mask. It forbids from `keepout_threshold` up, and adds cost below that."""
         with self._lock:
-            if not (mask and _checked(mask).same_as(self.keepout)):
+            if not (mask and checked_map(mask).same_as(self.keepout)):
                 self.static_revision += self._update(keepout=mask)
 
     def update_settings(self, settings: Settings) -> None:
@@ -218,7 +219,7 @@ class Planner:
         """Replace the one-way and costly areas."""
         with self._lock:
             if zones is not self.zones:
-                self._update(zones=_checked_zones(zones))
+                self._update(zones=checked_zones(zones))
                 self.static_revision += 1
 
     # The present state
@@ -316,45 +317,3 @@ class Planner:
         self._world = World(layers)
         self._tables.follow(self._world, [Window.whole(layers.grid.shape)], is_static)
         return True
-
-    def _locate(
-        self, name: str, given: Any, outside: type[PlanningError], blocked: type[PlanningError]
-    ) -> tuple[Cell, int]:
-        """A caller's cell as Python integers, and its region."""
-        try:
-            row, col = given
-            cell = operator.index(row), operator.index(col)
-        except (TypeError, ValueError):
-            raise ValueError(
-                f"the {name} must be a (row, col) of integers, not {given!r}"
-            ) from None
-        world = self._world
-        if not world.grid.contains(cell):
-            rows, cols = world.grid.shape
-            raise outside(f"the {name} {cell} is outside the map's {rows} rows and {cols} columns")
-        if not (region := world.costmap.region_at(cell)):
-            raise blocked(
-                f"the {name} cell {cell} is {explanations.why_blocked(world, centre(cell))}"
-            )
-        return cell, region
-
-
-def _checked(grid: Any) -> GridMap:
-    if not isinstance(grid, GridMap):
-        raise MapError(f"the map must be a GridMap, not {type(grid).__name__}: see load_map")
-    return grid
-
-
-def _checked_zones(zones: Any) -> Zones | None:
-    if not (zones is None or isinstance(zones, Zones)):
-        raise MapError(f"zones must be Zones or None, not {type(zones).__name__}: see load_zones")
-    return zones
-
-
-def _obstacle_points(points: ArrayLike) -> WorldPoints:
-    given = np.array(points, float, ndmin=2)
-    if not given.size:
-        return NO_POINTS
-    if given.ndim != 2 or given.shape[1] not in (2, 3):
-        raise ValueError(f"obstacles must be N x 2 or N x 3, not an array of shape {given.shape}")
-    return given[np.isfinite(given[:, :2]).all(axis=1), :2]

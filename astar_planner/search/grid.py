@@ -10,27 +10,24 @@ from astar_planner.costmap.costmap import Costmap
 from astar_planner.costmap.step_rules import NO_STEP_RULES
 from astar_planner.errors import NoPathError
 from astar_planner.kernels import cells, grid_space
-from astar_planner.kernels.astar import NO_GOAL, estimate_each, node_type
+from astar_planner.kernels.astar import NO_GOAL, estimate_each
 from astar_planner.kernels.flood import FloodSpace
 from astar_planner.kernels.grid_space import GridSpace, trace_back
-from astar_planner.kernels.jumps import LONGEST_JUMP, measure_all
 from astar_planner.model.arrays import (
     Array,
     Cells,
     Nodes,
-    Weights,
 )
 from astar_planner.model.grid import Cell
 from astar_planner.model.window import Window
 from astar_planner.search.deadline import Deadline
 from astar_planner.search.engine import SearchEngine
 from astar_planner.search.flood import flood_space
+from astar_planner.search.jumps import MOVE, SearchMemory, forget_jumps
 from astar_planner.search.landmarks import NO_LANDMARKS, Landmarks
-from astar_planner.search.memory import CACHE_LINE, HUGE_PAGE, aligned_zeros
 from astar_planner.settings import Settings
 
 BUCKETS_PER_CELL = 64
-MOVE = np.uint16
 MOST_CELLS_TO_CLEAR = 100_000  # or half of the map; past that, new memory is quicker
 
 
@@ -40,36 +37,22 @@ class Found(NamedTuple):
     expanded: int
 
 
-class Exploration(NamedTuple):
-    """What a search saw: one entry per cell that it put on the open list. Costs are in metres."""
-
+class _Entries(NamedTuple):
     cells: Cells
     parents: Cells  # the cell that each was reached from; the search's first cell is its own
     g: Array
     h: Array
     is_open: Array  # else closed
+
+
+class Exploration(_Entries):
+    """What a search saw: one entry per cell that it put on the open list. Costs are in metres."""
+
     #: The same search after so many expansions. It can be called only by the observer.
     after: "Callable[[int], Exploration] | None" = None
 
 
 Observer = Callable[[Exploration], None]
-
-
-class SearchMemory(NamedTuple):
-    """What a `GridSearch` would otherwise fill in as it goes."""
-
-    jumps: Array
-    nodes: Array
-
-    @classmethod
-    def measured(cls, weights: Weights, rules: Array, on_huge_pages: bool) -> "SearchMemory":
-        """Far-flung reads miss the address cache much less on huge pages."""
-        split, nodes = 4 * weights.size, node_type(MOVE).itemsize * weights.size
-        memory = aligned_zeros(split + nodes, HUGE_PAGE if on_huge_pages else CACHE_LINE)
-        jumps = memory[:split].view(np.int8).reshape(-1, 4)
-        offsets = cells.ROW_STEP * weights.shape[1] + cells.COL_STEP
-        measure_all(weights.ravel(), offsets, rules, jumps)
-        return cls(jumps.reshape(*weights.shape, 4), memory[split:])
 
 
 class GridSearch:
@@ -84,7 +67,8 @@ class GridSearch:
         self.configure(settings)
 
     def use(self, landmarks: Landmarks) -> None:
-        if landmarks.table is not self._landmarks.table or landmarks[1] != self._landmarks[1]:
+        table, offset = self._landmarks
+        if landmarks.table is not table or landmarks.offset != offset:
             self._landmarks = landmarks
             self.configure(self._settings)
 
@@ -102,6 +86,7 @@ class GridSearch:
             stride,
             self.rules,
             self._jumps.reshape(-1, 4),
+            self._engine.nodes,
             *self._landmarks,
             grid_space.JUMPING if eight else grid_space.FOUR_NEIGHBOURS,
             grid_space.OCTILE if eight else grid_space.MANHATTAN,
@@ -137,8 +122,9 @@ class GridSearch:
             )
         found = self.way_to(target, backwards)
         if observer is not None:
-            after = partial(self._exploration_after, space, source, target)
-            observer(self._exploration(target)._replace(after=after))
+            seen = self._exploration(target)
+            seen.after = partial(self._exploration_after, space, source, target)
+            observer(seen)
         return found
 
     def flood(self, sources: Nodes, deadline: Deadline) -> Array:
@@ -167,16 +153,12 @@ class GridSearch:
         self.configure(self._settings)
 
     def refresh(self, windows: list[Window]) -> None:
-        """Drop the jumps that run through or beside windows whose weights changed."""
-        jumps = self._jumps.view(np.int32)
-        if sum(window.area for window in windows) > max(jumps.size // 2, MOST_CELLS_TO_CLEAR):
+        """Catch up with changes to the weights in some windows."""
+        area = sum(window.area for window in windows)
+        if area > max(self.costmap.weights.size // 2, MOST_CELLS_TO_CLEAR):
             self._forget_all_jumps()
-            return
-        reach = LONGEST_JUMP + 1
-        for top, bottom, left, right in windows:
-            # These include the border, so they reach a cell beyond the window on each side.
-            jumps[top : bottom + 2, max(left - reach, 0) : right + reach + 2] = 0
-            jumps[max(top - reach, 0) : bottom + reach + 2, left : right + 2] = 0
+        else:
+            forget_jumps(self._jumps, windows)
 
     def _forget_all_jumps(self) -> None:
         self._jumps = np.zeros(self._jumps.shape, np.int8)

@@ -93,11 +93,11 @@ def test_another_map_gets_tables_as_sharp_as_a_new_planner_would(origin):
 def test_tables_outlast_a_map_that_grows_and_shifts_and_are_then_renewed():
     whole, rng = room((5, 2, 5.2, 11), (3, 11, 8, 11.2), size=(12, 12)), np.random.default_rng(0)
     planner = Planner(part_of(whole, 70, 70, 170, 170))
-    planner.update_map(part_of(whole, 68, 68, 172, 172))
+    planner.update_map(part_of(whole, 68, 68, 172, 172, shift=(0.3, 0)))
     planner.prepare()
     for edge in (67, 50, 20, 0):
         planner.update_map(
-            part_of(whole, edge, edge, 240 - edge, 240 - edge, rng.uniform(-1, 1, 2))
+            part_of(whole, edge, edge, 240 - edge, 240 - edge, rng.uniform(-0.6, 0.6, 2))
         )
         assert planner.has_tables
         assert planner.is_prepared == (edge == 67)

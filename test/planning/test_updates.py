@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import count
 
 import numpy as np
 import pytest
@@ -72,7 +73,8 @@ def test_obstacles_come_and_go_without_retiring_the_tables():
 @pytest.mark.compiled
 def test_a_cheaper_cell_new_geometry_or_new_settings_retire_them(change, during_the_build):
     planner = Planner(two_doors(lower=False))
-    planner.prepare(cancelled=(lambda: change(planner)) if during_the_build else None)
+    asked = count()
+    planner.prepare(lambda: during_the_build and next(asked) == 20 and change(planner))
     assert planner.is_prepared != during_the_build
     change(planner)
     assert not planner.is_prepared

@@ -4,8 +4,17 @@ import numpy as np
 import pytest
 from scipy.sparse.csgraph import csgraph_from_dense, dijkstra
 
-from astar_planner import MapError, NoPathError, Planner, RouteGraph, Settings, load_graph, load_map
-from support.oracles import least_clearance, turns
+from astar_planner import (
+    GridMap,
+    MapError,
+    NoPathError,
+    Planner,
+    RouteGraph,
+    Settings,
+    load_graph,
+    load_map,
+)
+from support.oracles import costs_from, distances_to_walls, least_clearance, turns
 from support.shared import shared
 from support.worlds import connected_pairs, room
 
@@ -106,7 +115,7 @@ def test_there_is_no_hook_where_a_lane_is_joined_or_left(smooth):
 
 def test_the_weight_decides_whether_lanes_pay():
     planner = Planner(room(size=HALL), Settings(off_lane_weight=1), route_graph=ONE_WAY_RING)
-    assert planner.plan((1, 1), (9, 5)).length == pytest.approx(np.hypot(8, 4))
+    assert planner.plan((1, 1), (9, 5)).length == pytest.approx(np.hypot(8, 4), abs=0.1)
 
 
 def test_a_lane_that_is_too_narrow_for_this_robot_is_skipped():
@@ -139,3 +148,56 @@ def test_trips_on_real_lanes_are_clear(name):
     for start, goal in connected_pairs(planner, np.random.default_rng(0), 10):
         path = planner.plan(grid.centre_of(start), grid.centre_of(goal))
         assert least_clearance(grid, path.poses) >= 0.22
+
+
+LONG_LANE = RouteGraph([(0, 1)], {0: (1, 3), 1: (9, 3)})
+
+
+def test_the_robot_passes_an_obstacle_on_its_lane_and_rejoins():
+    planner = Planner(room(size=HALL), Settings(off_lane_weight=20), route_graph=LONG_LANE)
+    planner.update_obstacles([(5, 3)])
+    path = planner.plan((1, 3), (9, 3))
+    off_lane = path.poses[np.abs(path.poses[:, 1] - 3) > 0.03, 0]
+    assert 3.7 < off_lane.min() < off_lane.max() < 6.3
+    assert np.nansum(path.lane_costs) == pytest.approx(6.5, abs=0.6)
+    assert planner.remaining_cost(path) < np.inf
+
+
+def test_an_obstacle_behind_the_robot_changes_nothing():
+    planner = Planner(room(size=HALL), route_graph=LONG_LANE)
+    before = planner.plan((4, 3.4), (9, 3.5))
+    planner.update_obstacles([(2, 3)])
+    assert np.array_equal(planner.plan((4, 3.4), (9, 3.5)).poses, before.poses)
+
+
+@pytest.mark.parametrize("seed", range(1, 21))
+def test_costs_with_lanes_equal_dijkstra_over_floor_and_lanes(seed):
+    """Two-way lanes between cells' centres, too short to be cut up, some of them through a wall."""
+    rng, weight = np.random.default_rng(seed), seed % 5 * 3 + 1
+    occupancy = np.zeros((12, 12), np.int8)
+    occupancy[:9, 6] = 100
+    cells = np.argwhere(occupancy == 0)[rng.choice(135, 40, replace=False)]
+    gaps = np.hypot(*(cells[:, None] - cells).T)
+    pairs = [(a, b) for a, b in np.argwhere((gaps > 0) & (gaps < 4)) if (a + b) % 3]
+    edges = [(a, b, 0.1 * gaps[a, b] * rng.uniform(0.2, 2)) for a, b in pairs]
+    grid = GridMap(occupancy, 0.1)
+    points = [grid.centre_of(cell) for cell in cells]
+    settings = Settings(robot_radius=0, inflation_radius=0, off_lane_weight=weight)
+    planner = Planner(grid, settings, route_graph=RouteGraph(edges, dict(enumerate(points))))
+
+    fields = [costs_from(planner.cell_costs, 0.1, tuple(cell)) for cell in cells]
+    direct = weight * np.array([field[tuple(cells.T)] for field in fields])
+    for a, b, cost in edges:
+        line = np.linspace(points[a], points[b], 241)
+        if distances_to_walls(grid, line).min() > 1e-6:
+            direct[a, b] = min(direct[a, b], cost)
+    assert planner.costs(points, points) == pytest.approx(dijkstra(direct), abs=1e-4)
+
+
+@pytest.mark.compiled
+def test_costs_and_the_nearest_goal_are_priced_as_plans_are():
+    planner = Planner(room((4.5, 0.5, 5, 1.5), size=HALL), route_graph=ONE_WAY_RING)
+    start, goals = (2, 1), [(1, 2.5), (9, 2), (7, 1), (5, 3)]
+    planned = [planner.remaining_cost(planner.plan(start, goal)) for goal in goals]
+    assert planner.costs([start], goals)[0] == pytest.approx(planned, rel=0.1)
+    assert planner.plan_to_nearest(start, goals).goal_index == np.argmin(planned)

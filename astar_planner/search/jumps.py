@@ -1,0 +1,49 @@
+"""The jumps of Jump Point Search, [row, col, direction // 2]: see kernels/jumps.py."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from astar_planner.kernels import cells
+from astar_planner.kernels.astar import node_type
+from astar_planner.kernels.jumps import LONGEST_JUMP, measure_all
+from astar_planner.model.arrays import Array, Weights
+from astar_planner.model.window import Window
+from astar_planner.search.memory import CACHE_LINE, HUGE_PAGE, aligned_zeros
+
+MOVE = np.uint16
+ALL_BUT_ONE_DIRECTION = tuple((np.eye(4, dtype=np.int8) - 1).view(np.int32).ravel())
+
+
+class SearchMemory(NamedTuple):
+    """What a `GridSearch` would otherwise fill in as it goes."""
+
+    jumps: Array
+    nodes: Array
+
+    @classmethod
+    def measured(cls, weights: Weights, rules: Array, on_huge_pages: bool) -> "SearchMemory":
+        """Far-flung reads miss the address cache much less on huge pages."""
+        split, nodes = 4 * weights.size, node_type(MOVE).itemsize * weights.size
+        memory = aligned_zeros(split + nodes, HUGE_PAGE if on_huge_pages else CACHE_LINE)
+        jumps = memory[:split].view(np.int8).reshape(-1, 4)
+        offsets = cells.ROW_STEP * weights.shape[1] + cells.COL_STEP
+        measure_all(weights.ravel(), offsets, rules, jumps)
+        return cls(jumps.reshape(*weights.shape, 4), memory[split:])
+
+
+def forget_jumps(jumps: Array, windows: list[Window]) -> None:
+    """Those that run through or beside windows whose weights changed."""
+    by_cell = jumps.view(np.int32)[..., 0]
+    for top, bottom, left, right in windows:
+        # The arrays have a border, so these reach a cell beyond the window on each side.
+        rows, cols = slice(top, bottom + 2), slice(left, right + 2)
+        by_cell[rows, cols] = 0
+        approaches = (
+            by_cell[rows, max(left - LONGEST_JUMP, 0) : left],
+            by_cell[max(top - LONGEST_JUMP, 0) : top, cols],
+            by_cell[rows, cols.stop : cols.stop + LONGEST_JUMP],
+            by_cell[rows.stop : rows.stop + LONGEST_JUMP, cols],
+        )
+        for approach, kept in zip(approaches, ALL_BUT_ONE_DIRECTION, strict=True):
+            approach &= kept
