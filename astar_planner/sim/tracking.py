@@ -76,11 +76,12 @@ def _drive(
     """None once the stroke is over."""
     distances, poses = stroke.distances[index : index + 2], stroke.poses[index : index + 2]
     travelled = distances[0] + share * (distances[-1] - distances[0])
-    if stroke.distances[-1] - travelled <= END_DISTANCE:
+    if (left := stroke.distances[-1] - travelled) <= END_DISTANCE:
         return None
     x, y, yaw = poses[0] + share * (poses[-1] - poses[0])
     to_the_left = (pose[1] - y) * math.cos(yaw) - (pose[0] - x) * math.sin(yaw)
     approach = math.atan2(stroke.direction * to_the_left, 2 * settings.lookahead)
+    approach *= min(left / (2 * settings.lookahead), 1.0)  # so that it ends straight
     error = wrap_angle(yaw - approach - pose[2])
 
     speed = _speed(stroke, travelled, settings)

@@ -120,3 +120,9 @@ def test_waits_far_from_the_path_and_resumes_on_it():
 def test_a_car_refuses_a_path_that_it_cannot_drive(path):
     with pytest.raises(ValueError, match="minimum_turning_radius 1"):
         Follower(path, STEERED)
+
+
+def test_a_jump_near_the_end_does_not_leave_a_car_askew():
+    path = arcs((0.6, 0))
+    track = drive(path, compose(path[0], (0, 0.2, 0)), STEERED)
+    assert abs(wrap_angle(track[-1, 2] - path[-1, 2])) < 0.08
