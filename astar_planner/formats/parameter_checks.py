@@ -18,7 +18,7 @@ def check_file(path: str | os.PathLike[str], node: str, kind: str, known: Collec
     """
     with reading(path) as file:
         sections, own_name = sections_of(file), node.rpartition("/")[2]
-        named = [s for s in sections if get_close_matches(s.names[-1], [own_name, kind], 1, 0.85)]
+        named = [s for s in sections if _is_meant(s.names[-1], own_name, kind)]
         general = [s for s in sections if s.names[-1] in WILDCARDS and s.keys & set(known)]
         ours = [section for section in named if _reaches(section, node)]
         for key, _ in (entry for section in ours for entry in section.entries):
@@ -27,12 +27,20 @@ def check_file(path: str | os.PathLike[str], node: str, kind: str, known: Collec
         is_covered = all(len(section.names) > 1 for section in named) and any(
             _reaches(section, node) for section in general
         )
-        if (named or general) and not (ours or is_covered):
-            missed = "/".join((named or general)[0].names)
+        # With no namespace, it was written for whichever robot loads the file.
+        bare = [s for s in named if s.names == (own_name,) and s not in ours]
+        if bare or ((named or general) and not (ours or is_covered)):
+            missed = "/".join((bare or named or general)[0].names)
             raise ValueError(
                 f"the section '{missed}' does not apply to the node {node}: "
                 f"call it '/**/{own_name}'"
             )
+
+
+def _is_meant(written: str, *names: str) -> bool:
+    """Such as a misspelling, or the executable's name."""
+    is_executable = written.endswith("_node") and names[-1].endswith(written.removesuffix("_node"))
+    return is_executable or bool(get_close_matches(written, names, 1, 0.85))
 
 
 def _reaches(section: Section, node: str) -> bool:

@@ -31,6 +31,9 @@ class GridFeed:
 
     def accept(self, grid: GridMap, frame: str, now: float, is_loaded: bool = False) -> None:
         """`is_loaded` says that it comes from another file, and is no update of the last."""
+        if is_loaded:  # one file after another makes no stream
+            self._beats.clear()
+            self._period = 0.0
         if not grid.same_as(self.grid):
             self.map_id += is_loaded and self.grid is not None
             self.grid = grid

@@ -1,6 +1,7 @@
 """The life of one goal: when it needs a path, when that path is withdrawn, and how it ends."""
 
 import math
+from collections import defaultdict
 from functools import partial
 
 from astar_planner.errors import (
@@ -38,20 +39,27 @@ class GoalTracker:
         self.error: Exception | None = None
         self.route: Route | None = None
         self._stops, self._frame, self._map_id = goal.stops, "", 0  # those not yet passed
-        self._now, self._gives_up_at = now, now + INPUT_WAIT
         self._robot: Pose | None = None  # None while an input is missing
-        self._rest: Rest | None = None  # of the last route, for as long as its stops hold
+        self._rest: Rest | None = None  # of the last route
         self._ends_short, self._offset, self._vias = False, 0.0, 0
+        self._arrival, self._headway = Arrival(), Headway()
+        self._now = self._next_look = now
+        self._waited: defaultdict[str, float] = defaultdict(float)  # by cause, with no path
+        self._detours_from = math.inf
         self._tried: object = None
         self._searched_for: object = None
         self._looked_at: object = None
-        self._next_look, self._detours_from = now, math.inf
-        self._arrival, self._headway = Arrival(), Headway()
 
     @property
     def status(self) -> Status:
         remaining = self._rest.length if self._rest and self.state is not State.REACHED else 0.0
         return Status(self.goal, self.state, self.error, remaining, self._offset, len(self._stops))
+
+    @property
+    def wants_result(self) -> bool:
+        """Of the search that it last asked for."""
+        is_outdated = self._searched_for != (self.route, self._stops)
+        return self.state.is_active and self._robot is not None and not is_outdated
 
     def finish(self, state: State, error: Exception | None = None) -> None:
         self.state, self.error, self.route = state, error, None
@@ -60,6 +68,7 @@ class GoalTracker:
         seconds, self._now, self._robot = snapshot.now - self._now, snapshot.now, None
         if not self.state.is_active:
             return
+        robot = None
         try:
             if self._frame and snapshot.map_id != self._map_id:
                 raise MapChangedError("another map was loaded: send a goal on that one")
@@ -73,141 +82,123 @@ class GoalTracker:
                 self._follow(snapshot, self.route, robot, seconds)
         except InputError as error:
             self._tried = None
-            self._stop(error, snapshot)
+            self._stop(error)
         except (MapChangedError, NoProgressError, ValueError) as error:
             self.finish(State.FAILED, error)
-        if self.route is None and self.error and self.state.is_active:
-            self._give_up_if_due(snapshot, self.error)
+        if self.error and self.state.is_active:
+            self._wait(self.error, seconds, snapshot.settings, has_robot=robot is not None)
 
     def search(self, snapshot: Snapshot, explorations: list[Exploration] | None) -> Work | None:
         """The search that is needed now, if any."""
-        robot, scene = self._robot, snapshot.scene
+        robot, scene, stand_in = self._robot, snapshot.scene, self._arrival.stand_in
         if robot is None or scene is None or not self.state.is_active:
             return None
         self._searched_for = self.route, self._stops
-        trip = Trip(scene, robot, tuple(stop.pose for stop in self._stops), explorations)
+        stops = (stand_in,) if stand_in else tuple(stop.pose for stop in self._stops)
+        trip = Trip(scene, robot, stops, explorations)
         if self.route is None:
-            heading = round(4 * robot[2]) * scene.settings.is_shaped
-            attempt = (
-                scene,
-                scene.grid.cell_at(*robot[:2]),
-                heading,
-                self._now >= self._detours_from,
-            )
-            if attempt == self._tried:
-                return None
-            self._tried = attempt
-            return partial(trip.plan, earlier=self._rest)
+            place = scene.grid.cell_at(*robot[:2]), round(4 * robot[2]) * scene.settings.is_shaped
+            attempt = scene, place, self._now >= self._detours_from
+            is_new, self._tried = attempt != self._tried, attempt
+            return partial(trip.plan, earlier=self._rest) if is_new else None
         if scene is self._looked_at or self._now < self._next_look or self._rest is None:
             return None
         return partial(trip.improve, rest=self._rest, gain=snapshot.settings.replan_gain)
 
-    @property
-    def wants_result(self) -> bool:
-        """Of the search that it last asked for."""
-        is_outdated = self._searched_for != (self.route, self._stops)
-        return self.state.is_active and self._robot is not None and not is_outdated
-
     def accept(self, job: Job, snapshot: Snapshot) -> None:
         """Its result is as old as the job's scene, so it is checked against the newest."""
+        scene, self._looked_at = snapshot.usable_scene(), job.scene
         assert job.scene is not None
-        self._looked_at = job.scene
         if self.route is not None:
             self._next_look = self._now + max(SECONDS_BETWEEN_LOOKS, REST_PER_SEARCH * job.seconds)
         try:
             outcome: Outcome = job.future.result()
+            self._refuse_if_premature(outcome, snapshot.settings.detour_wait)
         except ValueError as error:
-            self.finish(State.FAILED, error)
-            return
+            return self.finish(State.FAILED, error)
         except PlanningError as error:
-            if snapshot.scene and job.scene.grid is not snapshot.scene.grid:
-                error = NoPathError(str(error))  # the newer map may have a place for the goal
-            self._stop(error, snapshot)
-            return
-        if self._robot is None or (self.route and outcome.path is self.route.path):
-            return
-        if outcome.is_long_detour and self._waits_for_obstacle(snapshot):
-            return
-        if outcome.ends_short and outcome.path.length < NEAR_THE_EDGE and self.route is None:
-            self._stop(NoPathError("the goal is beyond the map's edge, until it grows"), snapshot)
-            return
-        route = Route(outcome.path, job.scene)
-        if route.holds(snapshot.usable_scene(), self._robot, snapshot.settings):
+            # A newer map may have a place for the goal.
+            return self._stop(error if job.scene.grid is scene.grid else NoPathError(str(error)))
+        if self.route and outcome.path is self.route.path:
+            return None
+        route, self._tried = Route(outcome.path, job.scene), None
+        if self._robot and route.holds(scene, self._robot, snapshot.settings):
             self.state, self.error, self.route = State.FOLLOWING, None, route
             self._rest = Rest(route.path, route.place.pose, route.remaining)
-            self._ends_short, self._offset = outcome.ends_short, route.path.goal_offset
-            self._vias, self._detours_from = len(route.path.via_indices), math.inf
-        self._tried = None
+            self._ends_short, self._vias = outcome.ends_short, len(route.path.via_indices)
+            self._offset = self._offset if self._arrival.is_settled else route.path.goal_offset
+            self._waited.clear()
+            self._detours_from = math.inf
+        return None
 
     def _locate(self, snapshot: Snapshot) -> None:
         """Stops go through the latest transform once, and again only if the map's frame changes."""
-        if self._frame == snapshot.frame:
-            return
-        self.route = self._rest = self._tried = None
-        if self.state is State.WAITING:
-            self._gives_up_at = min(self._gives_up_at, self._now + GOAL_TRANSFORM_WAIT)
-        poses = [snapshot.in_map_frame(*stop) for stop in self._stops]
-        self._stops = tuple(FramedPose(pose, snapshot.frame) for pose in poses)
-        self._frame, self._map_id = snapshot.frame, snapshot.map_id
+        if self._frame != snapshot.frame:
+            self.route = self._rest = self._tried = None
+            poses = [snapshot.in_map_frame(*stop) for stop in self._stops]
+            self._stops = tuple(FramedPose(pose, snapshot.frame) for pose in poses)
+            self._frame, self._map_id, self._arrival = snapshot.frame, snapshot.map_id, Arrival()
 
     def _follow(self, snapshot: Snapshot, route: Route, robot: Pose, seconds: float) -> None:
-        settings, before = snapshot.settings, route.remaining
+        settings, before, arrival = snapshot.settings, route.remaining, self._arrival
         holds = route.holds(snapshot.usable_scene(), robot, settings)
-        has_strayed = route.place.gap > settings.stray_distance
-        if not has_strayed:
+        is_on_path = route.place.gap <= settings.stray_distance
+        if is_on_path:
             passed, self._vias = self._vias - len(route.vias_ahead), len(route.vias_ahead)
             self._stops = self._stops[passed:]
-        self._rest = Rest(route.path, route.place.pose, route.remaining)
-        x, y, yaw = route.path.poses[-1].tolist()
+        self._rest = Rest(route.path, route.place.pose, remaining := route.remaining)
         if self._ends_short:
-            holds &= route.remaining >= NEAR_THE_EDGE / 2
-        elif not self._vias and self._has_arrived(robot, (x, y, yaw), route, settings):
-            return
+            holds &= remaining >= NEAR_THE_EDGE / 2
+        elif not self._vias:
+            x, y, yaw = route.path.poses[-1].tolist()
+            has_arrived = arrival.update(robot, (x, y, yaw), remaining, seconds, settings)
+            if arrival.is_settled:
+                self._offset = math.dist(robot[:2], self._stops[-1].pose[:2])
+            if has_arrived:
+                return self.finish(State.REACHED)
+            holds &= not arrival.needs_new_path
         if not (holds and route.can_be_rejoined(robot)):
             self.route = None
-        gained = 0.0 if has_strayed else before - route.remaining
-        can_move = settings.start_source != "initialpose"
-        if can_move and self._headway.has_stalled(gained, seconds, settings.patience):
-            raise NoProgressError(
-                f"the robot has made no progress for patience {settings.patience:g} s: "
-                "check that a controller follows the plan"
-            )
+        if settings.start_source == "initialpose":  # where nothing moves
+            return None
+        problem = f"the robot has made no progress for patience {settings.patience:g} s"
+        if self._headway.has_stalled((before - remaining) * is_on_path, seconds, settings):
+            raise NoProgressError(f"{problem}: check that a controller follows the plan")
+        if self._headway.is_circling(robot, remaining, seconds, settings):
+            raise NoProgressError(f"{problem}: it keeps being led round in circles")
+        return None
 
-    def _has_arrived(self, robot: Pose, end: Pose, route: Route, settings: NodeSettings) -> bool:
-        has_arrived = self._arrival.has_arrived(robot, end, route.remaining, settings)
-        if settled_at := self._arrival.settled_at:
-            goal, self._offset = self._stops[-1], math.dist(robot[:2], settled_at[:2])
-            is_off = math.dist(robot[:2], goal.pose[:2]) > settings.arrival_distance
-            if is_off and not settings.minimum_turning_radius:  # so it turns where it stands
-                self._stops, self.route = (goal._replace(pose=(*robot[:2], end[2])),), None
-        if has_arrived:
-            self.finish(State.REACHED)
-        return has_arrived
+    def _refuse_if_premature(self, outcome: Outcome, wait: float) -> None:
+        if outcome.is_long_detour:
+            self._detours_from = min(self._detours_from, self._now + wait)
+            if self._now < self._detours_from:
+                raise NoPathError(f"an obstacle is in the way, so waiting detour_wait {wait:g} s")
+        if outcome.ends_short and outcome.path.length < NEAR_THE_EDGE and self.route is None:
+            raise NoPathError("the goal is beyond the map's edge, until it grows")
 
-    def _waits_for_obstacle(self, snapshot: Snapshot) -> bool:
-        wait = snapshot.settings.detour_wait
-        self._detours_from = min(self._detours_from, self._now + wait)
-        if self._now >= self._detours_from:
-            return False
-        self._stop(
-            NoPathError(f"an obstacle is in the way: going round after detour_wait {wait:g} s"),
-            snapshot,
-        )
-        self._gives_up_at = max(self._gives_up_at, self._detours_from + 1)
-        return True
-
-    def _stop(self, error: PlanningError, snapshot: Snapshot) -> None:
+    def _stop(self, error: PlanningError) -> None:
         self.route, self.error = None, error
-        if self.state is State.WAITING and not isinstance(error, NoPathError | StartBlockedError):
-            if not isinstance(error, InputError):  # the goal itself is at fault
-                self.finish(State.FAILED, error)
-        elif self.state is not State.BLOCKED:
-            self.state, self._gives_up_at = State.BLOCKED, self._now + snapshot.settings.patience
+        if self.state is not State.WAITING or isinstance(error, NoPathError | StartBlockedError):
+            self.state = State.BLOCKED
+        elif not isinstance(error, InputError):  # the goal itself is at fault
+            self.finish(State.FAILED, error)
 
-    def _give_up_if_due(self, snapshot: Snapshot, error: Exception) -> None:
-        if self._now < self._gives_up_at:
+    def _wait(
+        self, error: Exception, seconds: float, settings: NodeSettings, has_robot: bool
+    ) -> None:
+        """Each cause has its own clock. A failed lidar, mask or map is waited for without end."""
+        if self.state is State.WAITING:
+            cause, limit = (
+                ("transform", GOAL_TRANSFORM_WAIT) if has_robot else ("input", INPUT_WAIT)
+            )
+        elif type(error) is InputError or self._now < self._detours_from < math.inf:
+            return
+        else:
+            cause, limit = "pose" if isinstance(error, InputError) else "way", settings.patience
+        self._waited[cause] += seconds
+        if self._waited[cause] < limit:
             return
         if self.state is State.WAITING and not isinstance(error, NoMapError | TransformError):
-            self.state, self._gives_up_at = State.BLOCKED, self._now + snapshot.settings.patience
+            self.state = State.BLOCKED
         else:
             self.finish(State.FAILED, type(error)(f"gave up waiting: {error}"))

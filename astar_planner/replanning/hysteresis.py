@@ -107,8 +107,13 @@ def better_of(
         raise
     except PlanningError:
         return old
-    if new.goal_offset < old.goal_offset - planner.grid.resolution:
-        return new
+    offsets = zip(
+        (new.goal_offset, *new.via_offsets[::-1]),
+        (old.goal_offset, *old.via_offsets[::-1]),
+        strict=False,
+    )
+    if sum(was - now for now, was in offsets) > planner.grid.resolution:
+        return new  # a stop that had to be moved has its place back
     cost = planner.remaining_cost(old, first)
     worthwhile = cost - max(gain * cost, LEAST_GAIN) if math.isfinite(cost) else cost
     return new if planner.remaining_cost(new) < worthwhile else old

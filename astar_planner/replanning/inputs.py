@@ -32,6 +32,7 @@ class Inputs:
         self._scene: Scene | None = None
         self._placed: tuple[GridMap, GridMap] | None = None  # a mask, and it in the map's frame
         self._floor: object = None
+        self._has_had_pose = False
         self.settings = NodeSettings()
         self._planning = self.settings.for_planner()
         self.lanes: FileFeed[RouteGraph] | None = None
@@ -69,6 +70,15 @@ class Inputs:
         frame, map_id = self.frame, self.map.map_id
         return Snapshot(now, self.settings, self._localisation, self._scene, frame, map_id, fault)
 
+    def pose_fault(self) -> TransformError | None:
+        """Once there has been a pose. A node that only answers requests may never get one."""
+        try:
+            self._localisation.robot(self.frame)
+        except TransformError as error:
+            return error if self._has_had_pose else None
+        self._has_had_pose = True
+        return None
+
     def _notice_new_floor(self) -> None:
         if self._floor != (floor := (self.map.frame, self.map.map_id)):
             self._floor = floor
@@ -103,7 +113,7 @@ class Inputs:
             feed.check(now)
         if (mask := feed.grid) is None:
             if self.settings.use_keepout_mask:
-                raise NoMapError(f"no keepout mask on {feed.topic} yet (use_keepout_mask)")
+                raise InputError(f"no keepout mask on {feed.topic} yet (use_keepout_mask)")
             return None
         if feed.frame == self.map.frame:
             return mask

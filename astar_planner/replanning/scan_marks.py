@@ -6,10 +6,12 @@ from functools import partial
 
 import numpy as np
 
+from astar_planner.costmap.collision import body_of
 from astar_planner.costmap.cost_model import obstacle_threshold
 from astar_planner.model.arrays import Array, WorldPoints
 from astar_planner.model.grid import GridMap
 from astar_planner.node_settings import NodeSettings
+from astar_planner.replanning.own_body import OwnBody
 from astar_planner.replanning.scan import Scan
 
 RAY_HALF_WIDTH = 0.75  # cells; a ray this near a mark passes through it
@@ -30,6 +32,7 @@ class ScanMarks:
         self._expired_places: set[complex] = set()
         self._has_seen_out = np.empty(0, bool)  # by beam; one that never has points at the robot
         self._reports_too_close = False
+        self._body = OwnBody()
 
     def absorb(self, scan: Scan, grid: GridMap, settings: NodeSettings, seconds: float) -> None:
         """Clear, age by `seconds`, and mark. ValueError, with nothing done, if it is unusable."""
@@ -41,7 +44,8 @@ class ScanMarks:
 
         beams = np.flatnonzero(scan.is_return)
         hits = scan.points(beams, ranges := scan.ranges[beams])
-        is_outside = scan.depths_in_body(hits, settings) < 0
+        depths = scan.depths_in_body(hits, settings)
+        is_outside = ~self._body.is_hit(scan, beams, depths, settings.footprint_padding)
         sees_out = scan.free_to > 0
         sees_out[beams] = is_outside
         if not sees_out.any():
@@ -53,6 +57,8 @@ class ScanMarks:
         hits = np.concatenate(
             [hits[is_new], self._too_close(scan, sees_out, grid, settings, is_wall)]
         )
+        if settings.allow_unknown:
+            hits = _onto_rim(hits, grid, settings)
         stays = self._age(scan, sees_out, grid.resolution, settings, seconds)
 
         points = np.concatenate([hits, self.points[stays]])
@@ -79,12 +85,14 @@ class ScanMarks:
         beams, angles, distances = scan.beams_towards(self.points)
         seen_through = sees_out[beams] & (scan.free_to[beams] > distances + resolution)
         seen_through &= angles * distances <= RAY_HALF_WIDTH * resolution
-        # A lidar that never reports -inf may look straight through what is too close.
-        seen_through &= (distances >= scan.range_min) | self._reports_too_close
+        in_view, is_too_close = angles <= abs(scan.angle_increment), distances < scan.range_min
+        # Until it has been blinded by something too close, a lidar may look straight through such.
+        self._reports_too_close |= bool((is_too_close & in_view & ~sees_out[beams]).any())
+        is_hidden = is_too_close & (not self._reports_too_close)
+        seen_through &= ~is_hidden
         is_under_robot = scan.depths_in_body(self.points, settings) > settings.disc_radius / 2
 
-        in_view = angles <= abs(scan.angle_increment)
-        is_blind = np.where(in_view, ~sees_out[beams], distances < BLIND_SIDE_REACH)
+        is_blind = np.where(in_view, ~sees_out[beams] | is_hidden, distances < BLIND_SIDE_REACH)
         self._ages += seconds * ~(is_blind & (distances <= scan.range_max))
         has_expired = (self._ages > settings.scan_persistence) & ~self._has_returned
         if has_expired.any():
@@ -103,9 +111,7 @@ class ScanMarks:
         if len(self._has_seen_out) != len(sees_out):
             self._has_seen_out = sees_out
         self._has_seen_out = self._has_seen_out | sees_out
-        is_too_close = scan.ranges == -np.inf
-        self._reports_too_close |= bool(is_too_close.any())
-        beams = np.flatnonzero(is_too_close & self._has_seen_out)
+        beams = np.flatnonzero((scan.ranges == -np.inf) & self._has_seen_out)
         if not (len(beams) and 0 < scan.range_min < scan.range_max):
             return np.empty((0, 2))
         count = min(math.ceil(2 * scan.range_min / grid.resolution), 100)
@@ -114,6 +120,16 @@ class ScanMarks:
         is_known = _is_beside(points, grid, grid.resolution / 2, lambda c: is_wall(c) | marked(c))
         points = points[np.repeat(~is_known.reshape(-1, count).any(axis=1), count)]
         return points[scan.depths_in_body(points, settings) < 0]
+
+
+def _onto_rim(hits: WorldPoints, grid: GridMap, settings: NodeSettings) -> WorldPoints:
+    """A robot that may drive along the map's edge could hit what is just beyond it."""
+    points = grid.grid_points(hits)
+    inside = points.clip(0.5, np.subtract(grid.shape[::-1], 0.5))
+    body = body_of(settings, grid.resolution)
+    is_near = np.hypot(*(points - inside).T) <= body.reach + body.margin + 1
+    is_moved = is_near & (grid.flat_indices(hits) < 0)
+    return np.where(is_moved[:, None], np.column_stack(grid.to_world(*inside.T)), hits)
 
 
 def _places(points: WorldPoints) -> list[complex]:

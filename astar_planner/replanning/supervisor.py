@@ -48,7 +48,7 @@ class Supervisor:
         self._requests: deque[Request] = deque()
         self._job: Job | None = None
         self._client: GoalTracker | Request | None = None  # whose job that is, or was
-        self._shown: Route | None = None
+        self._leftover: Route | None = None  # the previous goal's
         self._owes_answer = True  # at first, to withdraw whatever an earlier node left in use
         self._map_id, self._reported = 0, Status()
         self._next = Decision()
@@ -58,8 +58,18 @@ class Supervisor:
     def status(self) -> Status:
         return self._tracker.status if self._tracker else Status()
 
+    @property
+    def _is_waiting(self) -> bool:
+        return self._tracker is not None and self._tracker.state is State.WAITING
+
+    @property
+    def _route(self) -> Route | None:
+        """The one that the robot should follow."""
+        return self._leftover if self._is_waiting or not self._tracker else self._tracker.route
+
     def set_goal(self, goal: Goal, now: float, refusal: Exception | None = None) -> None:
         """The previous goal's path stays, while it holds, until this one is answered."""
+        self._leftover = self._route
         self.end_goal(State.OVERTAKEN, PlanningCancelledError("a newer goal replaced it"))
         self._tracker = GoalTracker(goal, now)
         if refusal is not None:
@@ -82,9 +92,8 @@ class Supervisor:
         tracker = self._tracker
         if tracker is not None:
             tracker.watch(snapshot)
-        is_waiting = tracker is not None and tracker.state is State.WAITING
-        if not (is_waiting and self._still_holds(snapshot)):
-            self._shown = tracker.route if tracker else None
+        if self._is_waiting and not self._still_holds(snapshot):
+            self._leftover = None
         self._advance_work(snapshot, explores)
         self._choose_path()
         self._report()
@@ -95,13 +104,13 @@ class Supervisor:
 
     def _still_holds(self, snapshot: Snapshot) -> bool:
         """Whether the previous goal's path is still good."""
-        if self._shown is None or snapshot.map_id != self._map_id:
+        if self._leftover is None or snapshot.map_id != self._map_id:
             return False
         try:
             scene, robot = snapshot.usable_scene(), snapshot.robot()
         except InputError:
             return False
-        return self._shown.holds(scene, robot, snapshot.settings)
+        return self._leftover.holds(scene, robot, snapshot.settings)
 
     def _advance_work(self, snapshot: Snapshot, explores: bool) -> None:
         if self._job is not None and self._is_unwanted(snapshot):
@@ -111,7 +120,7 @@ class Supervisor:
             while self._requests:
                 self._requests[0].outcome, self._requests[0].frame = snapshot.fault, snapshot.frame
                 self._next.answered.append(self._requests.popleft())
-        is_path_at_stake = self._next.path is not None and self._shown is None
+        is_path_at_stake = self._next.path is not None and self._route is None
         until = time.monotonic() + (REPLAN_SLICE if is_path_at_stake else SLICE)
         for _ in ("the job that is running", "and the next"):
             is_new = self._job is None
@@ -164,11 +173,8 @@ class Supervisor:
             self._next.answered.append(self._requests.popleft())
 
     def _choose_path(self) -> None:
-        tracker, decision = self._tracker, self._next
-        is_waiting = tracker is not None and tracker.state is State.WAITING
-        if not is_waiting:
-            self._shown = tracker.route if tracker else None
-        path, old = self._shown.path if self._shown else None, decision.path
+        decision, route, is_waiting = self._next, self._route, self._is_waiting
+        path, old = route.path if route else None, decision.path
         is_same = path is old or bool(path and old and np.array_equal(path.poses, old.poses))
         decision.publishes = not is_same or (self._owes_answer and not is_waiting)
         decision.path, self._owes_answer = path, self._owes_answer and is_waiting

@@ -23,6 +23,7 @@ from astar_planner.search.deadline import Cancelled
 from astar_planner.search.grid import Exploration
 
 LONG_DETOUR = 2.0  # metres; a way round that adds less is taken at once
+CROWDED, SIDESTEP = 0.5, 0.4  # metres; with marks that near the goal, only this much is
 EDGE_TOLERANCE = 1.0  # metres by which a stand-in for a goal beyond the map may move
 
 
@@ -109,17 +110,20 @@ class Trip:
     def _is_long_detour(
         self, planner: Planner, cancelled: Cancelled, path: Path, earlier: Rest | None
     ) -> bool:
+        scene = self.scene
+        # People who stand on the goal show only their near side, so it seems open from behind.
+        is_crowded = (np.hypot(*(scene.obstacles - self.stops[-1][:2]).T) < CROWDED).any()
+        worth_a_wait = path.length - (SIDESTEP if is_crowded else LONG_DETOUR)
         if earlier is not None:
-            if path.length <= earlier.length + LONG_DETOUR or not len(self.scene.obstacles):
+            if earlier.length >= worth_a_wait or is_valid(scene, earlier.path, earlier.first):
                 return False
-            without_marks = replace(self.scene, obstacles=NO_POINTS)
-            return is_valid(without_marks, earlier.path, earlier.first) and not is_valid(
-                self.scene, earlier.path, earlier.first
-            )
-        if path.length <= math.dist(self.start[:2], self.stops[-1][:2]) + LONG_DETOUR:
+            without_marks = replace(scene, obstacles=NO_POINTS)
+            is_live = scene.settings.map_is_costmap
+            return is_live or is_valid(without_marks, earlier.path, earlier.first)
+        if math.dist(self.start[:2], self.stops[-1][:2]) >= worth_a_wait:
             return False
         direct = self._unobstructed(planner, cancelled)
-        return direct is not None and path.length > direct.length + LONG_DETOUR
+        return direct is not None and direct.length < worth_a_wait
 
     def _unobstructed(self, planner: Planner, cancelled: Cancelled) -> Path | None:
         """The path if the live obstacles were gone. None if there are none, or no path."""

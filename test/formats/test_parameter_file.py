@@ -85,6 +85,9 @@ def test_a_wildcard_may_hold_other_nodes_parameters_but_no_misspelt_one(load):
         (["/**/astar_planer"], True),
         (["/other/astar_planner"], True),
         (["/*"], True),
+        (["/**/astar_planner", "astar_planner"], True),
+        (["/**/planner_node"], True),
+        (["astar_planner_node"], True),
     ],
 )
 def test_a_file_that_misses_the_namespaced_node_is_refused(tmp_path, sections, is_refused):

@@ -150,3 +150,65 @@ def test_a_large_file_is_read_elsewhere_and_is_missing_meanwhile(tmp_path):
     with pytest.raises(InputError, match="not JSON"):
         feed.content()
     assert threads != [threading.current_thread()]
+
+
+@pytest.mark.parametrize(
+    ("settings", "gap"),
+    [({}, 0.19), ({"footprint": "[[0.3, 0.2], [-0.3, 0.2], [-0.3, -0.2], [0.3, -0.2]]"}, 0.33)],
+)
+@pytest.mark.compiled
+def test_a_thing_in_the_padding_is_an_obstacle_unless_it_moves_with_the_robot(settings, gap):
+    rig = Rig(room(), boxes=[(1 + gap, 0.99, 1.01 + gap, 1.01)], use_scan=True, **settings)
+    assert len(rig.snapshot.scene.obstacles)
+    rig.pose, rig.boxes = (1, 1.5, 0), [(1 + gap, 1.49, 1.01 + gap, 1.51)]
+    rig.step()
+    assert not (rig.snapshot.scene.obstacles[:, 1] > 1.2).any()
+
+
+def test_a_lidar_that_looks_through_what_is_too_close_clears_nothing_there():
+    rig = Rig(two_doors(upper=False), boxes=SHUT_DOOR, use_scan=True, patience=60)
+    rig.lidar, rig.pose, rig.boxes = {"range_min": 0.9}, (2.5, 1, 0), []
+    assert rig.wait(30) is None
+
+
+def test_an_explorer_keeps_clear_of_what_it_sees_just_beyond_the_edge():
+    wall = [(3.02, 0, 3.2, 2)]
+    rig = Rig(room(size=(3, 2)), goal=(5, 1, 0), boxes=wall, use_scan=True, allow_unknown=True)
+    assert rig.path.poses[:, 0].max() <= 3.02 - 0.22
+
+
+def test_one_floor_after_another_is_no_stream():
+    rig = Rig(room(), goal=None)
+    for floor in range(12):
+        rig.inputs.map.accept(two_doors(floor % 2), "map", rig.now, is_loaded=True)
+        rig.step(60)
+    rig.step(1000)
+    assert rig.snapshot.fault is None
+
+
+def test_an_outage_uses_up_none_of_the_patience_for_a_blocked_way():
+    rig = Rig(two_doors(upper=False), use_scan=True)
+    rig.boxes = None
+    rig.wait(100)
+    rig.boxes = SHUT_DOOR
+    assert (rig.wait(25), rig.state) == (None, "blocked")
+    rig.boxes = []
+    assert rig.step() is not None
+
+
+def test_one_missed_pose_during_a_slow_first_search_does_not_end_the_goal():
+    rig = Rig(room(), goal=None)
+    rig.executor.is_slow = True
+    rig.send((5, 1, 0))
+    rig.wait(15)
+    rig.pose = None
+    rig.step()
+    rig.pose, rig.executor.is_slow = (1, 1, 0), False
+    assert rig.step() is not None
+
+
+def test_a_lost_pose_is_a_fault_even_without_a_goal():
+    rig = Rig(room(), pose=None, goal=None)
+    assert rig.inputs.pose_fault() is None
+    for rig.pose in ((1, 1, 0), None):
+        assert (rig.inputs.pose_fault() is None) == (rig.pose is not None)

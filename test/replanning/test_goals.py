@@ -154,3 +154,45 @@ def test_loading_another_map_ends_the_goal_and_drops_the_marks():
     assert (rig.step(), rig.state, len(rig.snapshot.scene.obstacles)) == (None, "failed", 0)
     assert "MapChangedError" in rig.error
     assert rig.send((5, 1, 0)) is not None
+
+
+def test_repeated_jumps_never_walk_the_goal_away():
+    rig = Rig(room(), goal=(5, 1, 2))
+    for y in (1, 1.18, 1.36, 1.54):
+        rig.pose = (4.99, y, 0)
+        rig.step()
+    assert tuple(rig.path.poses[-1]) == (5, 1, 2)
+    assert rig.supervisor.status.goal_offset == 0
+
+
+@pytest.mark.compiled
+def test_a_car_that_stops_beside_its_goal_tries_once_more():
+    rig = Rig(room(), (1, 2, 0), (4, 2, 0), minimum_turning_radius=0.5, allow_reversing=True)
+    first, rig.pose = rig.path, (4, 2.08, 0)
+    assert rig.wait(2.5) not in (first, None)
+    rig.drive(until=lambda: rig.supervisor.status.distance_remaining < 0.2)
+    rig.pose = (4, 2.08, 0)
+    rig.wait(2.5)
+    assert (rig.state, rig.supervisor.status.goal_offset) == ("reached", pytest.approx(0.08))
+
+
+def test_a_robot_that_is_led_round_in_circles_fails_its_goal():
+    rig = Rig(room())
+    while rig.state == "following" and rig.now < 100:
+        rig.pose = (1, 1, 0)
+        rig.drive(8)
+        rig.pose = (1, 2, 0)
+        rig.step()
+    assert "circles" in rig.error
+
+
+def test_a_passer_by_on_a_costmap_is_waited_for_too():
+    rig = Rig(two_doors(), map_is_costmap=True)
+    assert rig.step(0, two_doors(lower=False)) is None
+    assert rig.wait(5.5).length > 8
+
+
+def test_a_moved_waypoint_returns_when_its_place_is_free():
+    rig = Rig(room((2.9, 2.1, 3.1, 2.3)), goal=None)
+    assert rig.send((3, 2, 0), (5, 1, 0)).via_offsets[0] > 0.1
+    assert rig.step(1, room()).via_offsets == (0,)
