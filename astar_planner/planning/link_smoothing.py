@@ -12,27 +12,37 @@ from astar_planner.model.arrays import Array, GridPoses
 from astar_planner.planning.smoothing import check_pose_count
 from astar_planner.search.deadline import Deadline
 
-NUDGES = ((0.4, 0.15), (0.15, 0.05))  # in each round, in easy turning radii
+MOST_ROUNDS = 4
+WORTH_ANOTHER_ROUND = 0.015  # of the cost
+NUDGES, LAST_NUDGES = (0.6, 0.2, 0.06), (0.15, 0.04)  # easy turning radii
 WIDE_RADIUS = 2.5  # likewise
+LONG_STRAIGHT = 3.0  # likewise
 FULL_LOCK_COST = 2.5  # times that of a wide turn
-LONG_STRAIGHT = 3.0  # easy turning radii
 
 
 def smoothed(driver: Driver, links: Array, deadline: Deadline) -> Array:
     """Clear links between the same ends."""
     if price(driver, links) == math.inf:  # only if rounding has moved a pose that had no room
         return links
-    links, trial = _shortened(driver, links), np.zeros(2, LINK)
-    radius = driver.steering.easy_radius
-    for each, reaches in zip((driver, _unhurried(driver)), NUDGES, strict=True):
+    links = _shortened(driver, links)
+    cost, radius = price(driver, links), driver.steering.easy_radius
+    for _ in range(MOST_ROUNDS):
         deadline.check()
-        recut = _cut_in_bends(links, radius)
-        if price(each, recut) < math.inf:
-            links = recut
-            for reach in reaches:
-                nudge(each, links, reach * radius, trial)
-            links = _shortened(each, links)
-    return links
+        links = _nudged(driver, links, radius, NUDGES)
+        cost, before = price(driver, links), cost
+        if not before - cost > WORTH_ANOTHER_ROUND * cost:
+            break
+    return _nudged(_unhurried(driver), links, radius, LAST_NUDGES)
+
+
+def _nudged(driver: Driver, links: Array, radius: float, reaches: tuple[float, ...]) -> Array:
+    recut, trial = _cut_in_bends(links, radius), np.zeros(2, LINK)
+    if price(driver, recut) == math.inf:  # its steps fall a little differently
+        recut = links
+        price(driver, links)
+    for reach in reaches:
+        nudge(driver, recut, reach * radius, trial)
+    return _shortened(driver, recut)
 
 
 def _unhurried(driver: Driver) -> Driver:

@@ -16,7 +16,7 @@ from astar_planner.model.geometry import Point
 from astar_planner.settings import Settings
 
 LEAST_SIZE = 6.0  # cells; the map cannot show what a smaller robot would gain by finer motions
-SQUEEZE_COST = 3.0
+SQUEEZE_COST = 4.0
 LEAST_RADIUS = 0.01  # cells; on a smaller circle, rounding would hide which way a step goes
 USUAL_STEP = 0.05  # metres
 STOP_COST = 0.6  # metres, for a change of direction, unless the robot is very large or small
@@ -24,7 +24,7 @@ STOP_COST = 0.6  # metres, for a change of direction, unless the robot is very l
 EASY_RADIUS = 1.25
 EASY_TURN_COST = 0.1
 SHARP_TURN_COST = 0.4
-LEAST_STOP_COST = 0.35
+LEAST_STOP_COST, MOST_STOP_COST = 0.35, 1.2
 HEADINGS = (16, 32, 64, 128, 256, 512)
 
 
@@ -45,7 +45,9 @@ def driver_on(costmap: Costmap, settings: Settings, wrong_ways: WrongWays) -> Dr
         reverse_penalty=settings.reverse_penalty if settings.allow_reversing else math.inf,
         easy_turn_cost=EASY_TURN_COST * size,
         sharp_turn_cost=SHARP_TURN_COST * size,
-        gear_change_cost=min(max(STOP_COST / resolution, LEAST_STOP_COST * size), 1.2 * size),
+        gear_change_cost=min(
+            max(STOP_COST / resolution, LEAST_STOP_COST * size), MOST_STOP_COST * size
+        ),
         curves=np.zeros(MOST_CURVES, CURVE),
     )
     return Driver(
