@@ -77,9 +77,8 @@ def motion_cost(driver: Driver, start: Pose, length: float, turn: float, limit: 
     a, total, room = start, each_effort * steps, 0.0
     for _ in range(steps):
         b = x + chord * cos, y + chord * sin, a[2] + each_turn
-        rate, room = _step_rate(
-            driver, a, b, ((x + b[0]) / 2, (y + b[1]) / 2, cos, sin), chord, room
-        )
+        middle = (x + b[0]) / 2, (y + b[1]) / 2, cos, sin
+        rate, room = _step_rate(driver, a, b, middle, chord, room)
         total += (rate - 1) * each_effort
         if not total < limit:
             return np.inf

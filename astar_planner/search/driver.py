@@ -16,7 +16,7 @@ from astar_planner.model.geometry import Point
 from astar_planner.settings import Settings
 
 LEAST_SIZE = 6.0  # cells; the map cannot show what a smaller robot would gain by finer motions
-SQUEEZE_COST = 4.0
+SQUEEZE_COST = 4.0  # added to a cell's cost where the body has no room beyond its margin
 LEAST_RADIUS = 0.01  # cells; on a smaller circle, rounding would hide which way a step goes
 USUAL_STEP = 0.05  # metres
 STOP_COST = 0.6  # metres, for a change of direction, unless the robot is very large or small
@@ -35,10 +35,8 @@ def size_of(reach: float, margin: float) -> float:
 def driver_on(costmap: Costmap, settings: Settings, wrong_ways: WrongWays) -> Driver:
     resolution = costmap.resolution
     polygon = polygon_of(settings, resolution)
-    size, radius = (
-        size_of(polygon.reach, polygon.margin),
-        settings.minimum_turning_radius / resolution,
-    )
+    size = size_of(polygon.reach, polygon.margin)
+    radius = settings.minimum_turning_radius / resolution
     steering = Steering(
         least_radius=radius and max(radius, LEAST_RADIUS),
         easy_radius=radius if radius >= size / 2 else EASY_RADIUS * size,

@@ -13,7 +13,8 @@ from astar_planner.kernels import astar
 from astar_planner.kernels.block_space import Guide
 from astar_planner.kernels.driving import Driver, find_fitting
 from astar_planner.kernels.links import LINK
-from astar_planner.kernels.pose_space import MEETING, Lattice, PoseSpace
+from astar_planner.kernels.meeting import MEETING, Trees
+from astar_planner.kernels.pose_space import Lattice, PoseSpace
 from astar_planner.kernels.pose_tree import TRUNK
 from astar_planner.model.arrays import Array, GridPoses, WrongWays
 from astar_planner.search.deadline import Deadline
@@ -120,11 +121,11 @@ class PoseSearch:
     ) -> int:
         tree, other = self.trees[end], self.trees[1 - end]
         tree.make_room(turn)
-        space = PoseSpace(
-            guide, lattice, tree.arrays, other.arrays, end, self._meeting, self._bridge
-        )
+        trees = Trees(tree.arrays, other.arrays, end, self._meeting, self._bridge)
         starts = FROM_THE_TRUNK if is_new else GO_ON
-        return tree.engine.advance(space, starts, astar.NO_GOAL, deadline, turn)
+        return tree.engine.advance(
+            PoseSpace(guide, lattice, trees), starts, astar.NO_GOAL, deadline, turn
+        )
 
     def _way(self) -> Way | None:
         cost, nodes = self._meeting[0]
