@@ -24,14 +24,18 @@ RECORDED = "solved", "collides", "ms", "w9_ms", "length", "cusps"
 Record = dict[str, Any]
 
 
-def table(results: Path, maps: Path) -> str:
+def table(results: Path, files: list[Path]) -> str:
     """Markdown. Times, lengths and cusps are over the queries that both solve."""
-    lines, ratios = [HEADER], []
+    lines, ratios, maps = [HEADER], [], {file.stem: file for file in files}
     for case, records in json.loads(results.read_text()).items():
         robot, name = case.split("/")
-        cells, *speed = _compare(load_map(maps / f"{name}.yaml"), ROBOTS[robot], records)
+        if name not in maps:
+            continue
+        cells, *speed = _compare(load_map(maps[name]), ROBOTS[robot], records)
         lines.append(f"| {robot}, {name} | {' | '.join(map(str, cells))} |")
         ratios.append(speed)
+    if not ratios:
+        return f"{results} has no results on these maps"
     prepared, plain = np.exp(np.log(ratios).mean(axis=0))
     lines.append(f"| **geometric mean** | | | **{prepared:.0f}x** | **{plain:.0f}x** |{' |' * 7}")
     return "\n".join(lines)
