@@ -13,7 +13,7 @@ import numpy as np
 
 from astar_planner import GridMap, load_map
 from astar_planner.planning.warm_up import warm_up
-from benchmarks import chart, features, live, quality, searches, updates
+from benchmarks import chart, features, live, poses, quality, searches, updates
 from benchmarks.timing import Row, table
 from benchmarks.workloads import cluttered_hall
 
@@ -29,6 +29,7 @@ PARTS = (
     "scale",
     "start",
     "quality",
+    "poses",
 )
 
 
@@ -36,6 +37,7 @@ def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     parser.add_argument("maps", nargs="*", type=Path, help="map YAML, or MovingAI .map files")
     parser.add_argument("--graphs", type=Path, help="a folder of MAP_graph.geojson files")
+    parser.add_argument("--smac", type=Path, help="recorded results of Smac on the maps given")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--queries", type=int, default=200)
     parser.add_argument("--seed", type=int, default=2027)
@@ -80,6 +82,8 @@ def measure(options: argparse.Namespace) -> Iterator[Row]:
         yield from features.scale(side, max(count // 4, 10), seed)
     if "start" in parts:
         yield from features.start_up()
+    if "poses" in parts and options.smac and files:
+        print(poses.table(options.smac, files), end="\n\n")
     if "quality" in parts:
         lines = [quality.compare(name, grid, count, seed) for name, grid in maps.items()]
         print(quality.HEADER, *lines, "", sep="\n")

@@ -7,7 +7,8 @@ BENCH_OPTIONS ?=
 
 bench: $(VENV)/.ready-for-bench
 	export PYTHONPATH=test$${PYTHONPATH:+:$$PYTHONPATH}; $(if $(ROS_DISTRO),,$(WITH_STAND_IN)) \
-	$(BIN)/python -m benchmarks $(BENCH_MAPS) --graphs $(DATA)/graphs $(BENCH_OPTIONS)
+	$(BIN)/python -m benchmarks $(BENCH_MAPS) --graphs $(DATA)/graphs \
+		$(addprefix --smac ,$(wildcard $(DATA)/peers/smac_poses.json)) $(BENCH_OPTIONS)
 
 $(VENV)/.ready-for-bench: $(READY) requirements/bench.txt
 	$(BIN)/python -m pip install --quiet -r requirements/bench.txt

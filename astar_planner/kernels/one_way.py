@@ -55,7 +55,7 @@ def paint_lanes(lanes: Array, is_one_way: Array, reach: float, wrong_ways: Wrong
             if not (allowing or is_one_way[index]) or not (dx or dy):
                 continue
             against, along = against_and_along(math.atan2(dy, dx))
-            added, kept = (0, ~along) if allowing else (against, -1)
+            added, kept = (0, along ^ 0xFFFFFFFF) if allowing else (against, 0xFFFFFFFF)
             top, bottom = math.ceil(min(y, y + dy) - reach), math.floor(max(y, y + dy) + reach)
             for row in range(max(top, 0), min(bottom + 1, len(wrong_ways))):
                 left, right = _span(dx, dy, row - y, reach)

@@ -56,7 +56,7 @@ class Arrival:
         self.needs_new_path |= self.stand_in is not old
 
     def _notice_stopping_short(self, is_spent: bool, seconds: float, is_near: bool) -> None:
-        """A car or a long body cannot shuffle sideways. It tries once more, and then near will do."""
+        """A car or a long body cannot shuffle sideways. After one more try, near will do."""
         self._spent_for = (self._spent_for + seconds) * is_spent
         if self._spent_for > TIME_TO_STOP:
             self.is_settled |= self._has_tried_again and is_near
