@@ -75,7 +75,8 @@ def _expand(space: GridSpace, node: int, move: int, goal: int, successors: Array
                 continue
         end = node + steps * forward
         _fetch_early(space, end)
-        _fetch_early(space, end + forward)
+        if weight_at(weights, end) != BASE_WEIGHT:  # among graded costs, moves are single steps
+            _fetch_early(space, end + forward)
         total = _summed_weights(weights, node, forward, steps)
         successor = successors[count]
         successor["node"], successor["move"] = end, steps << 3 | direction

@@ -8,7 +8,7 @@ REST_PER_BUILD_SECOND_WHILE_CHANGING = 20.0
 class TableSchedule:
     """The first build starts at once, and each later one after a rest that grows with the last.
 
-    So building takes under a tenth of a core, and under a twentieth while the map keeps changing.
+    So building takes under a tenth of the time, and under a twentieth while the map keeps changing.
     """
 
     def __init__(self) -> None:

@@ -1,5 +1,6 @@
 """Landmark tables (ALT): exact costs from a few far-flung cells, which sharpen the estimate."""
 
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ MEGABYTE = 2**20
 # Each count fills whole vector registers; more than the first costs more to read than it saves.
 LANDMARK_COUNTS = (32, 16, 8, 4, 2, 1)
 COLUMNS_AT_ONCE = 4
+MOST_COPIES_WAITING = 2
 NODES_AT_ONCE = 4096
 
 
@@ -47,24 +49,32 @@ def build_table(weights: Weights, count: int, settings: Settings, deadline: Dead
     Costs are capped at the greatest int32, which keeps every difference a lower bound.
     """
     size, regions = weights.size, ConnectedComponents((weights == IMPASSABLE).view(np.uint8), 1)
-    table = aligned_zeros(4 * size * count, CACHE_LINE).view(np.int32).reshape(size, count)
     space = flood_space(weights, settings, (STRAIGHT, DIAGONAL))
     flood = Flood(size, settings, np.int32)
     runs = regions.starts, regions.ends, regions.labels
     landmarks = regions.starts[np.unique(regions.labels, return_index=True)[1]].astype(np.int64)
     nearest, total = np.full(size, np.inf, np.float32), np.zeros(size, np.float32)
-    columns = np.empty((min(COLUMNS_AT_ONCE, count), size), np.int32)
-    for first in range(0, count, len(columns)):
-        for column in columns:
-            column[:] = flood.run(space, landmarks, deadline)
-            move_on(column, runs, nearest, total, landmarks, np.zeros(regions.count))
-        _copy_columns(columns, table[:, first:])
-    return table.reshape(*weights.shape, count)
+    # Each flood needs the last, but a second core can fetch the memory and fill it in.
+    with ThreadPoolExecutor(1) as helper:
+        memory = helper.submit(aligned_zeros, 4 * size * count, CACHE_LINE)
+        copies: list[Future[None]] = []
+        for first in range(0, count, COLUMNS_AT_ONCE):
+            columns = np.empty((min(COLUMNS_AT_ONCE, count), size), np.int32)
+            for column in columns:
+                column[:] = flood.run(space, landmarks, deadline)
+                move_on(column, runs, nearest, total, landmarks, np.zeros(regions.count))
+            copies.append(helper.submit(_copy_columns, columns, memory, first))
+            if len(copies) > MOST_COPIES_WAITING:
+                copies.pop(0).result()
+        for copy in copies:
+            copy.result()
+    return memory.result().view(np.int32).reshape(*weights.shape, count)
 
 
-def _copy_columns(columns: Array, table: Array) -> None:
+def _copy_columns(columns: Array, memory: Future[Array], first: int) -> None:
     """In pieces that stay in the cache, so that each line of the table is fetched only once."""
+    table = memory.result().view(np.int32).reshape(columns.shape[1], -1)
     for node in range(0, len(table), NODES_AT_ONCE):
         piece = slice(node, node + NODES_AT_ONCE)
-        for index, column in enumerate(columns):
+        for index, column in enumerate(columns, first):
             table[piece, index] = column[piece]
