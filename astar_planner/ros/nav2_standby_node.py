@@ -19,7 +19,7 @@ from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 
 from astar_planner.errors import PlanningTimeoutError
-from astar_planner.ros.convert.nav2_fields import planning_actions, report_error
+from astar_planner.ros.convert.nav2_fields import PLANNING_ACTIONS, report_error
 from astar_planner.ros.io.deferred_service import Reply, serve_deferred
 from astar_planner.ros.io.running import run_node
 
@@ -38,7 +38,7 @@ class Nav2StandbyNode(Node):
         self._aborts: deque[partial[None]] = deque(maxlen=REMEMBERED)
         self._held: list[partial[None]] = []
         self._held_since = 0.0
-        for name, action in planning_actions().items():
+        for name, action in PLANNING_ACTIONS.items():
             goal, result = action.Impl.SendGoalService, action.Impl.GetResultService
             accepted = goal.Response(accepted=True)
             aborted = result.Response(status=GoalStatus.STATUS_ABORTED)

@@ -16,7 +16,7 @@ from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Header
 
-from astar_planner.ros.convert.messages import grid_message
+from support.messages import grid_message
 from support.planner_node import LATCHED, PlannerClient, stamped
 from support.shared import ROOT
 from support.worlds import room

@@ -13,9 +13,10 @@ from std_msgs.msg import Header
 
 from astar_planner import GridMap, MapError
 from astar_planner.ros.convert import cdr
-from astar_planner.ros.convert.grids import grid_bytes, grid_from_bytes, load_time_of
-from astar_planner.ros.convert.messages import grid_message, yaw_of
+from astar_planner.ros.convert.grids import grid_bytes, grid_from_bytes, times_of
+from astar_planner.ros.convert.messages import yaw_of
 from astar_planner.ros.convert.paths import path_bytes, plan_reply
+from support.messages import grid_message
 from support.planner_node import poses_of
 from support.worlds import room
 
@@ -61,7 +62,7 @@ def test_grids_agree_with_rclpy_both_ways(frame):
     ours = deserialize_message(grid_bytes(grid, header), OccupancyGrid)
     assert ours == deserialize_message(theirs, OccupancyGrid)
     decoded, its_frame = grid_from_bytes(theirs)
-    assert (its_frame, decoded.resolution, load_time_of(theirs)) == (frame, 0.05, (12, 34))
+    assert (its_frame, decoded.resolution, *times_of(theirs)) == (frame, 0.05, (12, 34), (12, 34))
     assert decoded.origin == pytest.approx(grid.origin)
     assert np.array_equal(decoded.occupancy, cells)
 

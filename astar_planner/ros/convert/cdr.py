@@ -28,7 +28,7 @@ def header_bytes(header: Header) -> bytes:
 
 
 def check_rclpy_version() -> None:
-    """Call at start-up: on an unknown release, the private parts could fail in mid-reply."""
+    """On an unknown release, the private parts that we use could fail in mid-trip."""
     installed = version("rclpy")
     if int(installed.partition(".")[0]) not in RCLPY_MAJOR_VERSIONS:
         raise RuntimeError(
@@ -67,7 +67,6 @@ _capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c
 @cache
 def _serialised_subclass(message_type: Any) -> type:
     """rclpy fills the C message by calling the metaclass's `_CONVERT_FROM_PY`. This has ours."""
-    check_rclpy_version()
     check_for_type_support(message_type)
     metaclass: Any = type(message_type)
     type_support = _capsule_pointer(metaclass._TYPE_SUPPORT, None)

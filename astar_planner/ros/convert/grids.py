@@ -17,6 +17,8 @@ BYTE_ORDERS = {LITTLE_ENDIAN[:2]: "<", BIG_ENDIAN[:2]: ">"}
 INFO = "iIfII"  # the load time, resolution, width and height
 ORIGIN_AND_COUNT = "7dI"
 
+Time = tuple[int, int]  # seconds and nanoseconds
+
 
 class FramedGrid(NamedTuple):
     grid: GridMap
@@ -25,7 +27,7 @@ class FramedGrid(NamedTuple):
 
 class _Fields(NamedTuple):
     frame: str
-    load_time: tuple[int, int]
+    times: tuple[Time, Time]
     resolution: float
     shape: tuple[int, int]
     origin: tuple[float, ...]
@@ -49,9 +51,9 @@ def grid_from_bytes(data: bytes) -> FramedGrid:
     return FramedGrid(grid, fields.frame)
 
 
-def load_time_of(data: bytes) -> tuple[int, int]:
-    """`info.map_load_time`, in seconds and nanoseconds."""
-    return _fields(data).load_time
+def times_of(data: bytes) -> tuple[Time, Time]:
+    """The header's stamp, and `info.map_load_time`."""
+    return _fields(data).times
 
 
 def to_cells(values: NDArray[np.int8], rows: int, cols: int) -> NDArray[np.int8]:
@@ -88,7 +90,7 @@ def _fields(data: bytes) -> _Fields:
         return struct.unpack_from(order + layout, body, start)
 
     try:
-        (name_size,) = read("8xI", 4)
+        stamp, (name_size,) = read("iI", 4), read("I", 4)
         (name,) = read(f"{name_size}s", 1)
         seconds, nanoseconds, resolution, cols, rows = read(INFO, 4)
         *origin, count = read(ORIGIN_AND_COUNT, 8)
@@ -96,4 +98,5 @@ def _fields(data: bytes) -> _Fields:
     except (struct.error, ValueError):
         raise MapError(f"the grid is cut short, at {len(data):,} bytes") from None
     frame = name.rstrip(b"\0").decode(errors="replace").lstrip("/")
-    return _Fields(frame, (seconds, nanoseconds), resolution, (rows, cols), tuple(origin), values)
+    times = stamp, (seconds, nanoseconds)
+    return _Fields(frame, times, resolution, (rows, cols), tuple(origin), values)

@@ -3,17 +3,14 @@
 import array
 import math
 
-import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Pose as PoseMessage
 from geometry_msgs.msg import Quaternion
 from nav_msgs.msg import OccupancyGrid
-from numpy.typing import NDArray
 from std_msgs.msg import Header
 
-from astar_planner.errors import MapError
 from astar_planner.model.geometry import Pose, coordinates
-from astar_planner.model.grid import GridMap, check_size
+from astar_planner.model.grid import GridMap
 
 
 def seconds(stamp: Time) -> float:
@@ -45,23 +42,6 @@ def fill_pose(message: PoseMessage, pose: Pose) -> None:
     # rclpy sends anything but a Python float in these fields as garbage.
     message.position.x, message.position.y = float(x), float(y)
     message.orientation.z, message.orientation.w = math.sin(yaw / 2), math.cos(yaw / 2)
-
-
-def to_cells(data: array.array, rows: int, cols: int) -> NDArray[np.int8]:
-    check_size(rows, cols)
-    if len(data) != rows * cols:
-        raise MapError(
-            f"the grid is {cols} x {rows} cells but has {len(data)} values: fix its publisher"
-        )
-    return np.frombuffer(data, np.int8).reshape(rows, cols)
-
-
-def to_grid_map(message: OccupancyGrid) -> GridMap:
-    info = message.info
-    # The field is a float32: its shortest decimal is the 0.05 that the publisher meant.
-    resolution = float(str(np.float32(info.resolution)))
-    cells = to_cells(message.data, info.height, info.width)
-    return GridMap(cells, resolution, to_pose(info.origin, "the grid's origin"))
 
 
 def grid_message(grid: GridMap, header: Header) -> OccupancyGrid:

@@ -6,6 +6,20 @@ from geometry_msgs.msg import PoseStamped
 
 from astar_planner import errors
 
+try:
+    from nav2_msgs import action
+except ImportError:
+    PLANNING_ACTIONS = NAVIGATION_ACTIONS = {}
+else:
+    PLANNING_ACTIONS = {
+        "compute_path_to_pose": action.ComputePathToPose,
+        "compute_path_through_poses": action.ComputePathThroughPoses,
+    }
+    NAVIGATION_ACTIONS = {
+        "navigate_to_pose": action.NavigateToPose,
+        "navigate_through_poses": action.NavigateThroughPoses,
+    }
+
 
 class NoGoalsError(ValueError):
     """A request through poses has none."""
@@ -22,20 +36,6 @@ ERROR_CODES = {
     errors.NoPathError: "NO_VALID_PATH",
     NoGoalsError: "NO_VIAPOINTS_GIVEN",
 }
-
-
-def planning_actions() -> dict[str, Any]:
-    """By planner_server's names for them."""
-    try:
-        from nav2_msgs.action import ComputePathThroughPoses, ComputePathToPose
-    except ImportError:
-        raise ValueError(
-            "serve_nav2_actions needs nav2_msgs: sudo apt install ros-$ROS_DISTRO-nav2-msgs"
-        ) from None
-    return {
-        "compute_path_to_pose": ComputePathToPose,
-        "compute_path_through_poses": ComputePathThroughPoses,
-    }
 
 
 def stops_of(request: Any) -> list[PoseStamped]:

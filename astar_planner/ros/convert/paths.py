@@ -4,10 +4,9 @@ import struct
 from typing import Any
 
 import numpy as np
-from nav_msgs.msg import Path
 from nav_msgs.srv import GetPlan
 from numpy.typing import NDArray
-from rclpy.serialization import deserialize_message, serialize_message
+from rclpy.serialization import serialize_message
 from std_msgs.msg import Header
 
 from astar_planner.ros.convert.cdr import LITTLE_ENDIAN, from_bytes, header_bytes, padded
@@ -36,11 +35,6 @@ def path_bytes(poses: NDArray[np.float64], header: Header, after: bytes = b"") -
     fields[:, :2] = poses[:, :2]
     fields[:, 5], fields[:, 6] = np.sin(half_yaws), np.cos(half_yaws)
     return b"".join([LITTLE_ENDIAN, head, words.ravel()[header_words:].data])
-
-
-def path_message(poses: NDArray[np.float64], header: Header) -> Path:
-    """The same as objects, at many times the cost."""
-    return deserialize_message(path_bytes(poses, header), Path)
 
 
 def plan_reply(poses: NDArray[np.float64], header: Header) -> GetPlan.Response:

@@ -14,15 +14,12 @@ Reply = Callable[[Any], None]
 def serve_deferred(
     node: Node, service_type: Any, name: str, on_request: Callable[[Any, Reply], None]
 ) -> None:
-    """`on_request` gets the request, and the function that sends its reply.
-
-    A coroutine could wait too, but it must answer, and it costs the executor several more rounds.
-    """
+    """`on_request` gets the request, and the function that sends its reply."""
     service = node.create_service(
         service_type, name, lambda request, _response: request, qos_profile=BUSY_SERVICE
     )
     send = service.send_response
-    # The executor calls this with what the callback returned, and the caller's identity.
+    # The spinner calls this with what the callback returned, and the caller's identity.
     service.send_response = lambda request, caller: on_request(
         request, partial(_reply, node, send, caller)
     )

@@ -1,6 +1,5 @@
 """An OccupancyGrid topic, whatever the QoS of its publisher."""
 
-import struct
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -13,7 +12,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from astar_planner.errors import MapError
 from astar_planner.model.grid import GridMap
 from astar_planner.replanning.feeds import GridFeed
-from astar_planner.ros.convert.grids import grid_from_bytes, load_time_of, to_cells
+from astar_planner.ros.convert.grids import grid_from_bytes, times_of, to_cells
 from astar_planner.ros.io.qos import LATCHED, NEWEST_READING, SubscriptionEventCallbacks
 
 try:
@@ -21,6 +20,7 @@ try:
 except ImportError:
     OccupancyGridUpdate = None
 
+ECHOES_OF_A_STREAM = 5  # after these, a latched publisher's grids are received only once
 PATCH_QOS = QoSProfile(depth=50, durability=DurabilityPolicy.VOLATILE)
 
 
@@ -40,8 +40,9 @@ class GridListener:
         self._heard_by: set[str] = set()
         self._hears_best_effort = False
         # Only a latched subscription gets an old grid, but it is deaf to volatile publishers.
-        self._subscribe("latched", LATCHED, lambda _event: None)
-        self._subscribe("volatile", 1, self._add_best_effort)
+        self._subscribe("latched", LATCHED, self._keep_volatile)
+        self._volatile = self._subscribe("volatile", 1, self._add_best_effort)
+        self._echoes, self._needs_volatile = 0, False
 
     def listen_for_patches(self) -> None:
         """Nav2 sends the changed part of a costmap on a second topic."""
@@ -60,6 +61,10 @@ class GridListener:
             event_callbacks=SubscriptionEventCallbacks(incompatible_qos=on_mismatch),
         )
 
+    def _keep_volatile(self, _event: Any) -> None:
+        self._needs_volatile = True
+        self._volatile = self._volatile or self._subscribe("volatile", 1, self._add_best_effort)
+
     def _add_best_effort(self, _event: Any) -> None:
         if not self._hears_best_effort:
             self._hears_best_effort = True
@@ -71,6 +76,10 @@ class GridListener:
             self._message, self._heard_by = message, set()
             self._accept(self._replace, message)
         self._heard_by.add(subscription)
+        self._echoes += is_echo
+        if self._echoes >= ECHOES_OF_A_STREAM and self._volatile and not self._needs_volatile:
+            self._node.destroy_subscription(self._volatile)
+            self._volatile = None
 
     def _accept(self, apply: Callable[[Any], None], message: Any) -> None:
         try:
@@ -85,13 +94,10 @@ class GridListener:
 
     def _is_another_map(self, message: bytes) -> bool:
         """Mappers leave the load time at zero, or copy each message's stamp into it."""
-        before, self._load_time = self._load_time, load_time_of(message)
+        before, (stamp, self._load_time) = self._load_time, times_of(message)
         if self._load_time == before or self._feed.grid is None:
             return False
-        return (
-            self._load_time != struct.unpack_from("<iI", message, 4)
-            or self._comes_from_a_map_server()
-        )
+        return self._load_time != stamp or self._comes_from_a_map_server()
 
     def _comes_from_a_map_server(self) -> bool:
         services = dict(self._node.get_service_names_and_types())

@@ -6,6 +6,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 SIGNAL_POLL_PERIOD = 0.1
@@ -30,24 +31,22 @@ def run_node(create_node: Callable[[], Any]) -> int:
 
     # Imported after the handlers are in place, since it takes a moment.
     import rclpy
-    from rclpy.executors import SingleThreadedExecutor
     from rclpy.signals import SignalHandlerOptions
 
+    from astar_planner.ros.convert.cdr import check_rclpy_version
+    from astar_planner.ros.io.spinner import Spinner
+
     try:
+        check_rclpy_version()
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
         node = create_node()
     except (ValueError, RuntimeError) as error:  # rclpy's own, for a malformed parameter file
         rclpy.logging.get_logger("astar_planner").fatal(str(error))
         return 2
-    executor = SingleThreadedExecutor()
-    executor.add_node(node)
+    spinner = Spinner(node, partial(_report, node))
     try:
         while not signals:
-            try:
-                executor.spin_once(timeout_sec=SIGNAL_POLL_PERIOD)
-            except Exception as error:  # such as a reply to a client that has gone
-                node.get_logger().error(f"A callback failed: {error!r}", throttle_duration_sec=1)
-                _listen_again(node, error)
+            spinner.spin_once(SIGNAL_POLL_PERIOD)
     finally:
         # `ros2 launch` repeats the signal, which must not interrupt the goodbye.
         for number in (signal.SIGINT, signal.SIGTERM):
@@ -61,11 +60,7 @@ def run_node(create_node: Callable[[], Any]) -> int:
     return 0
 
 
-def _listen_again(node: Any, error: Exception) -> None:
-    """If taking a message raises, rclpy leaves its whole callback group busy for ever."""
-    for entity in (*node.subscriptions, *node.services):
-        if entity._executor_event:
-            entity._executor_event = False
-            entity.callback_group.ending_execution(entity)
-            if hasattr(node, "on_lost_message") and hasattr(entity, "topic_name"):
-                node.on_lost_message(entity.topic_name, error)
+def _report(node: Any, entity: Any, error: Exception) -> None:
+    node.get_logger().error(f"A callback failed: {error!r}", throttle_duration_sec=1)
+    if hasattr(node, "on_lost_message") and hasattr(entity, "topic_name"):
+        node.on_lost_message(entity.topic_name, error)

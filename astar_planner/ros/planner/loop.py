@@ -1,6 +1,6 @@
 """Steps the supervisor whenever something happens, and publishes what it decides.
 
-Everything here, and the supervisor, belongs to the executor's thread.
+Everything here, and the supervisor, belongs to the thread that spins the node.
 """
 
 import logging
@@ -9,10 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
-from rclpy.task import Future
 
 from astar_planner.errors import PlanningError
-from astar_planner.model.path import Path
 from astar_planner.replanning.goal import Goal, State, Status
 from astar_planner.replanning.planning_thread import Job, PlanningThread
 from astar_planner.replanning.requests import Request
@@ -37,7 +35,7 @@ class Loop:
         self.diagnostics = Diagnostics(node, self.thread)
         self._plan, self._displays = PlanPublisher(node), Displays(node, self.thread)
         self.on_status: Callable[[Status], None] = lambda _status: None
-        self._waiting: dict[Request, Future] = {}
+        self._waiting: dict[Request, Callable[[], None]] = {}
         self._awaited: Job | None = None
         self._wake = node.create_guard_condition(self.step)
         # On the wall's clock, so that a paused simulation still answers and reports.
@@ -56,17 +54,11 @@ class Loop:
         self.supervisor.cancel()
         self.step()
 
-    async def answer(self, request: Request) -> Path:
-        """Raises what went wrong, if anything did."""
+    def ask(self, request: Request, on_answer: Callable[[], None]) -> None:
+        """`on_answer` is called once the request has its outcome, which may be at once."""
+        self._waiting[request] = on_answer
         self.supervisor.submit(request)
         self.step()
-        if request.outcome is None:
-            self._waiting[request] = future = Future(executor=self._node.executor)
-            await future
-        if isinstance(request.outcome, Exception):
-            raise request.outcome
-        assert request.outcome is not None
-        return request.outcome
 
     def stop(self) -> None:
         self.thread.stop()
@@ -95,8 +87,7 @@ class Loop:
         for status in decision.statuses:
             self.on_status(status)
         for request in decision.answered:
-            if (future := self._waiting.pop(request, None)) is not None:
-                future.set_result(None)
+            self._waiting.pop(request)()
         if decision.has_more_work:
             self._wake.trigger()
         elif decision.running is not None and decision.running is not self._awaited:
