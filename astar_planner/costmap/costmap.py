@@ -11,6 +11,7 @@ from astar_planner.costmap.components import ConnectedComponents
 from astar_planner.costmap.cost_model import cost_model
 from astar_planner.costmap.layers import Layers
 from astar_planner.kernels import cells
+from astar_planner.kernels.changes import copy_changes
 from astar_planner.kernels.inflation import inflate
 from astar_planner.kernels.line_of_sight import DiscChecker
 from astar_planner.model.arrays import Codes, Costs
@@ -19,7 +20,6 @@ from astar_planner.model.window import Window
 from astar_planner.settings import Settings
 
 ROWS_PER_STRIP = 128
-SAMPLED_ROWS = 16  # one in so many usually shows a change
 
 
 class Costmap:
@@ -60,17 +60,20 @@ class Costmap:
 
     def refresh(self, layers: Layers, suspects: list[Window]) -> list[Window]:
         """Catch up with layers that differ only within the `suspects`. Returns what was redone."""
-        windows = []
-        for window in suspects:
-            old, new = self.codes[window.bordered_cells], layers.codes(window)[1:-1, 1:-1]
-            if (old[::SAMPLED_ROWS] != new[::SAMPLED_ROWS]).any() or (old != new).any():
-                old[:] = new
-                windows.append(window.grown(self.model.reach, self.shape))
+        windows, blocked_rows, reach = [], [], self.model.reach
+        for suspect in suspects:
+            new = layers.codes(suspect)
+            *box, top, bottom = copy_changes(new, self.codes, suspect.top, suspect.left, reach)
+            if box[0] < box[1]:
+                windows.append(Window(*box).grown(0, self.shape))
+            if top < bottom:
+                blocked_rows.append((max(top, 0) + 1, min(bottom, self.shape[0]) + 1))
         for window in windows:
             self._inflate(window)
+        if blocked_rows:
+            self.regions.refresh(blocked_rows)
         if windows:
             self.revision += 1
-            self.regions.refresh([(each.top + 1, each.bottom + 1) for each in windows])
             self.__dict__.pop("cell_costs", None)
         return windows
 

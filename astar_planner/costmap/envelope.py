@@ -44,15 +44,22 @@ class Envelope:
         row, col = own.cell_at(*grid.centre_of((0, 0)))
         return (row + RIM, col + RIM) if max(abs(row), abs(col)) < MAX_SIDE_CELLS else None
 
-    def lower_to(self, weights: Weights, offset: Cell, windows: list[Window]) -> bool:
-        """Make room for those windows of a map's bordered weights. Returns whether it had to."""
+    def lower_to(
+        self, weights: Weights, offset: Cell, windows: list[Window], must_tell: bool = False
+    ) -> bool:
+        """Make room for those windows of a map's bordered weights.
+
+        Returns whether it had to, or unless it `must_tell`, which takes longer, whether it may have.
+        """
         (rows, cols), was_above = self.weights.shape, False
         covered = Window.whole((rows - 2, cols - 2))
         for window in windows:
             shared = window.moved(*offset).overlap(covered)
             own = self.weights[shared.bordered_cells]
             other = weights[shared.moved(-offset[0], -offset[1]).bordered_cells]
-            if shared.area and (other < own).any():
+            if not shared.area:
+                continue
+            if was_above or not must_tell or (other < own).any():
                 np.minimum(own, other, out=own)
                 was_above = True
         return was_above
@@ -83,7 +90,9 @@ def foreseen(layers: Layers, growth: Growth | None, check: Callable[[], None]) -
     codes = replace(layers, grid=emptied, obstacles=NO_POINTS).codes()
     if growth:
         codes[[0, -1]] = codes[:, [0, -1]] = FREE
-    weights = Costmap(codes, grid.resolution, settings, check).weights
+    costmap = Costmap(codes, grid.resolution, settings, check)
+    costmap.refresh(layers, [Window(0, 0, 0, 0)])  # so that no update has to compile or load this
+    weights = costmap.weights
     inside = weights[1:-1, 1:-1]
     if near_slivers.any():
         cells = min(round(SLIVER / grid.resolution), WIDEST_SLIVER)

@@ -53,7 +53,7 @@ class Front(NamedTuple):
     progress: Array  # the fields below
 
 
-BUCKET, TAKEN, HELD, LOWEST_NODE, HIGHEST_NODE = range(5)
+BUCKET, TAKEN, HELD, LOWEST_NODE, HIGHEST_NODE, EXPANDED = range(6)
 
 
 @kernel
@@ -63,6 +63,7 @@ def spread(space: FloodSpace, costs: Array, front: Front, budget: int) -> bool:
     bridges, bits = space.bridges, space.bucket_bits
     bucket, taken, held = progress[BUCKET], progress[TAKEN], progress[HELD]
     lowest, highest = progress[LOWEST_NODE], progress[HIGHEST_NODE]
+    expanded = 0
     most_held = front.buckets.shape[1] - LOOKAHEAD - space.most_successors
     while held and budget and held < most_held:
         slot = np.uintp(bucket & (len(front.counts) - 1))
@@ -80,6 +81,7 @@ def spread(space: FloodSpace, costs: Array, front: Front, budget: int) -> bool:
             if cost >> bits > bucket:
                 held += _file(front, bucket, entry, cost >> bits)
             continue
+        expanded += 1
         if node < len(weights):
             lowest, highest = min(lowest, node), max(highest, node)
             here = weight_at(weights, node)
@@ -107,7 +109,7 @@ def spread(space: FloodSpace, costs: Array, front: Front, budget: int) -> bool:
                     held += _file(front, bucket, other << 3 | ANY_WAY, new >> bits)
                 bridge += 1
     progress[BUCKET], progress[TAKEN], progress[HELD] = bucket, taken, held
-    progress[LOWEST_NODE], progress[HIGHEST_NODE] = lowest, highest
+    progress[LOWEST_NODE], progress[HIGHEST_NODE], progress[EXPANDED] = lowest, highest, expanded
     return held < most_held
 
 

@@ -10,7 +10,7 @@ from astar_planner.model.arrays import (
 from astar_planner.model.grid import Cell
 
 BAND_ROWS = 192
-SMALL_AREA = 128**2  # cells; too few to be worth splitting
+SMALL_AREA = 128**2  # cells; as much work as one more window
 TILE = 8  # cells a side; a row of one is compared in one go
 MOST_TILES_TO_SORT = 20_000
 
@@ -67,7 +67,7 @@ def windows_where_different(old: Array, new: Array, reach: int) -> list[Window]:
     differs[rows:] = differs[:, cols:] = False
     words = differs.view(np.uint64).reshape(len(differs) // TILE, TILE, -1)
     tiles = np.bitwise_or.reduce(words, axis=1).astype(bool)
-    if np.count_nonzero(tiles) > MOST_TILES_TO_SORT:
+    if np.count_nonzero(tiles) > min(MOST_TILES_TO_SORT, tiles.size // 4):
         return [Window.whole((rows, cols))]
     row, col = np.divmod(np.flatnonzero(tiles), tiles.shape[1])
     return windows_around(row * TILE, col * TILE, reach, (rows, cols), TILE)
@@ -99,6 +99,6 @@ def windows_around(
     rights = np.minimum(most(cols, firsts) + side, shape[1])
     boxes = np.array([least(rows, firsts), bottoms, least(cols, firsts), rights])
     areas = (boxes[1] - boxes[0] + 2 * reach) * (boxes[3] - boxes[2] + 2 * reach)
-    if (areas + SMALL_AREA // 2).sum() > box.grown(reach, shape).area:
+    if (2 * areas + SMALL_AREA).sum() > box.grown(reach, shape).area:
         return [box]
     return [Window(*each) for each in boxes.T.tolist()]

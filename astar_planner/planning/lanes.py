@@ -58,7 +58,7 @@ class Lanes:
     ) -> LaneRoute | None:
         """None if no lane pays."""
         space, network = self.flood_space(world), self._network
-        flood = self._flood = self._flood or Flood(node_count(space), world.settings)
+        flood = self._flood = self._flood or Flood(node_count(space))
         source, target = (world.costmap.node(*end.cell) for end in (start, goal))
         units = flood.run(space, np.array([source]), deadline, np.array([target]))
         if units[target] == flood.unreached:

@@ -30,7 +30,7 @@ from astar_planner.search.flood import UNITS_PER_CELL, Flood, node_count
 
 def cost_field(query: Query, start: Stop) -> Costs:
     world, space = query.world, query.world.search.flood_space
-    flood = Flood(node_count(space), world.settings)
+    flood = Flood(node_count(space))
     units = flood.run(space, np.array([_source(query, start)]), query.deadline)
     units = units.reshape(world.costmap.weights.shape)[1:-1, 1:-1]
     field = units * (world.grid.resolution / UNITS_PER_CELL)
@@ -44,7 +44,7 @@ def costs(query: Query, starts: list[Stop], goals: list[Stop], progress: Progres
             f"{len(starts):,} starts by {len(goals):,} goals is past the limit of "
             f"{MAX_COST_TABLE_ENTRIES:,} costs: ask for them in parts"
         )
-    (space, metres_per_unit), settings = _pricing(query), query.world.settings
+    space, metres_per_unit = _pricing(query)
     sources = np.array([_source_or_nowhere(query, start) for start in starts], np.int64)
     regions = query.world.costmap.regions.of_each(sources).tolist()
     targets = {region: _targets(query, goals, region) for region in set(regions)}
@@ -56,10 +56,10 @@ def costs(query: Query, starts: list[Stop], goals: list[Stop], progress: Progres
         def in_starts(done: int) -> None:
             progress(done * len(starts) // len(goals))
 
-        fill_table(table.T, space, settings, back, query.deadline, in_starts)
+        fill_table(table.T, space, back, query.deadline, in_starts)
     else:
         trips = list(zip(sources.tolist(), map(targets.__getitem__, regions), strict=True))
-        fill_table(table, space, settings, trips, query.deadline, progress)
+        fill_table(table, space, trips, query.deadline, progress)
     table *= metres_per_unit
     return table
 
@@ -84,7 +84,7 @@ def _nearest_first(query: Query, start: Stop, goals: list[Stop]) -> Iterator[int
     targets = _targets(query, goals, query.world.costmap.regions.of(source))
     waiting, flood = (
         np.flatnonzero(targets != NOWHERE),
-        Flood(node_count(space), query.world.settings),
+        Flood(node_count(space)),
     )
     for final_below in flood.spreading(space, np.array([source]), query.deadline):
         units = flood.costs[targets[waiting]]

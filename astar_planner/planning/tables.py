@@ -66,7 +66,7 @@ class Tables:
             is_watched = is_static and windows and not is_new and self.are_wanted()
             self._envelope = Envelope(weights.copy(), world.grid) if is_watched else None
             self._table = None
-        elif envelope.lower_to(weights, offset, windows):
+        elif envelope.lower_to(weights, offset, windows, must_tell=self._table is not None):
             self._wrong_guesses += envelope.is_open and self._table is not None
             self._table = None
         table = self._table

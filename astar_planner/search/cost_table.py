@@ -11,7 +11,6 @@ from astar_planner.kernels.flood import FloodSpace
 from astar_planner.model.arrays import Costs, Nodes
 from astar_planner.search.deadline import Deadline
 from astar_planner.search.flood import Flood, node_count
-from astar_planner.settings import Settings
 
 Progress = Callable[[int], object]
 NOWHERE = -1
@@ -22,7 +21,6 @@ SECONDS_BETWEEN_CHECKS = 0.005
 def fill_table(
     table: Costs,
     space: FloodSpace,
-    settings: Settings,
     trips: Sequence[tuple[int, Nodes]],
     deadline: Deadline,
     progress: Progress,
@@ -34,7 +32,7 @@ def fill_table(
     waiting, finished, stop = enumerate(trips), [], threading.Event()
 
     def work() -> None:
-        flood, until_stopped = Flood(node_count(space), settings), Deadline(cancelled=stop.is_set)
+        flood, until_stopped = Flood(node_count(space)), Deadline(cancelled=stop.is_set)
         for row, (source, targets) in waiting:
             if source != NOWHERE and len(columns := np.flatnonzero(targets != NOWHERE)):
                 goals = targets[columns]
@@ -42,6 +40,7 @@ def fill_table(
                 table[row, columns] = np.where(costs == flood.unreached, np.inf, costs)
             finished.append(row)
 
+    Flood(0).load(space)
     cores = max(min(os.cpu_count() or 1, len(trips), NODES_IN_ALL_FLOODS // node_count(space)), 1)
     with ThreadPoolExecutor(cores) as pool:
         running, reported = {pool.submit(work) for _ in range(cores)}, 0

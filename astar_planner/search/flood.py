@@ -9,6 +9,7 @@ from astar_planner.kernels import cells
 from astar_planner.kernels.flood import (
     ANY_WAY,
     BUCKET,
+    EXPANDED,
     HELD,
     HIGHEST_NODE,
     LOWEST_NODE,
@@ -44,11 +45,11 @@ def flood_space(
 class Flood:
     """`costs` has a whole number for each node: `unreached`, the type's greatest, caps them."""
 
-    def __init__(self, size: int, settings: Settings, cost_type: type = np.int64) -> None:
+    def __init__(self, size: int, cost_type: type = np.int64) -> None:
         self.unreached: int = np.iinfo(cost_type).max
         self.costs: Array = np.full(size, self.unreached, cost_type)
         buckets = np.empty((BUCKETS, FIRST_CAPACITY), np.uint32)
-        self._front = Front(buckets, np.zeros(BUCKETS, np.uint32), np.zeros(5, np.int64))
+        self._front = Front(buckets, np.zeros(BUCKETS, np.uint32), np.zeros(6, np.int64))
         self._touched = slice(0)
 
     def spreading(self, space: FloodSpace, sources: Nodes, deadline: Deadline) -> Iterator[int]:
@@ -59,7 +60,7 @@ class Flood:
             self._enlarge()
         buckets, counts, progress = self._front
         buckets[0, : len(sources)], counts[:], counts[0] = sources << 3 | ANY_WAY, 0, len(sources)
-        progress[:] = (
+        progress[:EXPANDED] = (
             0,
             0,
             len(sources),
@@ -71,6 +72,8 @@ class Flood:
             deadline.check()
             if not spread(space, self.costs, self._front, budget):
                 self._enlarge()
+            elif not progress[EXPANDED]:
+                self._skip_empty_laps(space)
             self._touched = slice(progress[LOWEST_NODE] - rim, progress[HIGHEST_NODE] + rim + 1)
             budget = min(budget + budget // 4, LONGEST_SLICE)
             yield progress.item(BUCKET) << space.bucket_bits if progress[HELD] else self.unreached
@@ -83,6 +86,18 @@ class Flood:
             if goals is not None and not len(goals := goals[self.costs[goals] >= final_below]):
                 break
         return self.costs
+
+    def _skip_empty_laps(self, space: FloodSpace) -> None:
+        """All that waits is far ahead, at the end of some very dear lane."""
+        buckets, counts, progress = self._front
+        nodes = buckets[np.arange(buckets.shape[1]) < counts[:, None]] >> 3
+        ahead = (self.costs[nodes] >> space.bucket_bits) - progress[BUCKET]
+        if len(ahead := ahead[ahead >= 0]):
+            progress[BUCKET] += max(ahead.min() // BUCKETS - 1, 0) * BUCKETS
+
+    def load(self, space: FloodSpace) -> None:
+        """Compile or load the kernel on this thread. A deadline cannot see another one do that."""
+        spread(space, self.costs, self._front, 0)
 
     def _enlarge(self) -> None:
         self._front = self._front._replace(buckets=np.tile(self._front.buckets, 2))

@@ -50,7 +50,7 @@ def build_table(weights: Weights, count: int, settings: Settings, deadline: Dead
     """
     size, regions = weights.size, ConnectedComponents((weights == IMPASSABLE).view(np.uint8), 1)
     space = flood_space(weights, settings, (STRAIGHT, DIAGONAL))
-    flood = Flood(size, settings, np.int32)
+    flood = Flood(size, np.int32)
     runs = regions.starts, regions.ends, regions.labels
     landmarks = regions.starts[np.unique(regions.labels, return_index=True)[1]].astype(np.int64)
     nearest, total = np.full(size, np.inf, np.float32), np.zeros(size, np.float32)

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -201,3 +202,12 @@ def test_costs_and_the_nearest_goal_are_priced_as_plans_are():
     planned = [planner.remaining_cost(planner.plan(start, goal)) for goal in goals]
     assert planner.costs([start], goals)[0] == pytest.approx(planned, rel=0.1)
     assert planner.plan_to_nearest(start, goals).goal_index == np.argmin(planned)
+
+
+@pytest.mark.compiled
+def test_a_lane_of_enormous_cost_does_not_stall_the_search():
+    """The floor is one-way there too, so nothing reaches the goal and all of it is flooded."""
+    graph = RouteGraph([(0, 1, 1e30), (2, 3, 1e30)], {0: (1, 1), 1: (5, 1), 2: (3, 1), 3: (3, 3)})
+    grid, settings = room((0, 2, 6, 4, 99)), Settings(robot_radius=0, map_is_costmap=True)
+    planner = Planner(grid, replace(settings, lane_width=3), route_graph=graph)
+    assert planner.costs([(4, 1)], [(2, 1), (5, 1)]).tolist() == [[np.inf, pytest.approx(4)]]
