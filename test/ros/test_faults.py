@@ -36,9 +36,9 @@ import sys
 from astar_planner.ros.planner_node import main
 
 def trace(frame, *_):
-    if frame.f_code.co_name != "_take_subscription":
+    if frame.f_code.co_name != "_run_subscription":
         return None
-    taken = frame.f_locals.get("msg_info")
+    taken = frame.f_locals.get("taken")
     if taken and isinstance(taken[0], bytes) and len(taken[0]) > 30_000:
         raise MemoryError
     return trace

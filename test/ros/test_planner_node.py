@@ -13,7 +13,7 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from visualization_msgs.msg import MarkerArray
 
 from astar_planner.node_settings import NodeSettings
-from astar_planner.ros.convert.messages import grid_message
+from support.messages import grid_message
 from support.oracles import least_clearance, steps
 from support.planner_node import LATCHED, PlannerClient, poses_of, stamped
 from support.shared import ROOT

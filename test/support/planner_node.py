@@ -10,7 +10,8 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 
-from astar_planner.ros.convert.messages import fill_pose, grid_message, yaw_of
+from astar_planner.ros.convert.messages import fill_pose, yaw_of
+from support.messages import grid_message
 from support.worlds import room
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)

@@ -1,16 +1,13 @@
 """Conversions between ROS messages and the core's types."""
 
-import array
 import math
 
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Pose as PoseMessage
 from geometry_msgs.msg import Quaternion
-from nav_msgs.msg import OccupancyGrid
 from std_msgs.msg import Header
 
 from astar_planner.model.geometry import Pose, coordinates
-from astar_planner.model.grid import GridMap
 
 
 def seconds(stamp: Time) -> float:
@@ -42,13 +39,3 @@ def fill_pose(message: PoseMessage, pose: Pose) -> None:
     # rclpy sends anything but a Python float in these fields as garbage.
     message.position.x, message.position.y = float(x), float(y)
     message.orientation.z, message.orientation.w = math.sin(yaw / 2), math.cos(yaw / 2)
-
-
-def grid_message(grid: GridMap, header: Header) -> OccupancyGrid:
-    message = OccupancyGrid(header=header)
-    message.info.map_load_time = header.stamp
-    message.info.height, message.info.width = grid.shape
-    message.info.resolution = grid.resolution
-    fill_pose(message.info.origin, grid.origin)
-    message.data = array.array("b", grid.occupancy.tobytes())
-    return message

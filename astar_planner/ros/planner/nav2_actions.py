@@ -12,8 +12,7 @@ from std_msgs.msg import Header
 from astar_planner.model.path import Path
 from astar_planner.replanning.hysteresis import RouteKeeper
 from astar_planner.replanning.requests import Request
-from astar_planner.ros.convert.nav2_fields import PLANNING_ACTIONS as ACTIONS
-from astar_planner.ros.convert.nav2_fields import report_error, stops_of
+from astar_planner.ros.convert.nav2_fields import PLANNING_ACTIONS, report_error, stops_of
 from astar_planner.ros.convert.paths import NO_POSES, action_reply, path_bytes
 from astar_planner.ros.io.action_server import ActionGoal, ActionServer, SwitchedActions
 from astar_planner.ros.planner.goal_topics import to_framed_pose
@@ -28,7 +27,7 @@ class Nav2Actions(SwitchedActions):
         self._shown = self._node.create_publisher(PathMessage, "~/action_path", 1)
         return [
             ActionServer(self._node, action, f"~/{name}", partial(self._plan, RouteKeeper()))
-            for name, action in ACTIONS.items()
+            for name, action in PLANNING_ACTIONS.items()
         ]
 
     def _plan(self, keeper: RouteKeeper, goal: ActionGoal) -> None:

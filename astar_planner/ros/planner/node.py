@@ -4,19 +4,18 @@ from rclpy.node import Node
 
 from astar_planner.formats.parameter_file import NODE_NAME
 from astar_planner.node_settings import NodeSettings
-from astar_planner.ros.convert.cdr import check_rclpy_version
+from astar_planner.ros.convert.nav2_fields import PLANNING_ACTIONS
 from astar_planner.ros.io.parameters import Parameters
 from astar_planner.ros.io.running import forward_library_warnings
 from astar_planner.ros.planner.goal_topics import subscribe_to_goals
 from astar_planner.ros.planner.loop import Loop
-from astar_planner.ros.planner.nav2_actions import ACTIONS, Nav2Actions
+from astar_planner.ros.planner.nav2_actions import Nav2Actions
 from astar_planner.ros.planner.navigation_actions import NavigationActions
 from astar_planner.ros.planner.services import Services
 
 
 class PlannerNode(Node):
     def __init__(self) -> None:
-        check_rclpy_version()
         super().__init__(NODE_NAME)
         forward_library_warnings(self)
         parameters = Parameters(self, NodeSettings, self._configure, NODE_NAME)
@@ -38,7 +37,7 @@ class PlannerNode(Node):
 
     def _configure(self, settings: NodeSettings) -> None:
         for name in ("serve_nav2_actions", "serve_navigation_actions"):
-            if getattr(settings, name) and not ACTIONS:
+            if getattr(settings, name) and not PLANNING_ACTIONS:
                 raise ValueError(
                     f"{name} needs nav2_msgs: sudo apt install ros-$ROS_DISTRO-nav2-msgs"
                 )
