@@ -48,7 +48,7 @@ def skip_links(driver: Driver, links: Array, best: Array, totals: Array, parents
         while True:
             # Long spans begin and end on a sparser set of poses.
             begin = max(end - span, 0)
-            if end % max(span // 4, 1) == 0 or end == last:
+            if end % max(span // 2, 1) == 0 or end == last:
                 gears = _arrival(best, begin), onward
                 shift = shift_cost(steering, end_gear(best[end], 1), onward)
                 limit = totals[end] + shift - totals[begin] + GAIN

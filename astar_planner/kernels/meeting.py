@@ -28,7 +28,7 @@ class Trees(NamedTuple):
 def aim_at_a_root(driver: Driver, trees: Trees, node: int) -> None:
     """At each of the other tree's cheapest roots in turn, and more often when near."""
     turn, roots = trees.own.tally[0]["expanded"], trees.other.tally[0]["roots"]
-    period = 1 + int(trees.own.nodes[node]["h"] / (2 * driver.steering.easy_radius))
+    period = 1 + int(trees.own.nodes[node]["h"] / driver.steering.easy_radius)
     if roots and turn % period == 0:
         root, others = 1 + turn // period % roots, trees.other.nodes
         _bridge(driver, trees, node, root if others[root]["g"] <= others[1]["g"] else 1)

@@ -26,7 +26,7 @@ from astar_planner.search.tree import Roots, Tree
 from astar_planner.settings import Settings
 
 FIRST_TURN, LONGEST_TURN = 24, 1000  # expansions
-SECOND_THOUGHTS = 800  # the least for which a way that has been found may still be bettered
+SECOND_THOUGHTS = 300  # the least for which a way that has been found may still be bettered
 FROM_THE_TRUNK = np.array([TRUNK], np.int64)
 NO_ROOTS = Roots.at(np.empty((0, 3)))
 

@@ -20,7 +20,7 @@ def test_clearance_is_the_least_over_the_whole_motion(seed):
     origin = *rng.uniform(-9, 9, 2), rng.uniform(-3, 3)
     grid = room(*specks, size=(4, 4), resolution=0.1, origin=origin)
     settings = Settings(footprint=random_polygon(rng, 0.5), allow_unknown=bool(seed % 2))
-    poses = (*grid.to_world(20, 20), 0) + rng.normal(0, (0.2, 0.2, 1.5), (3, 3))
+    poses = rng.normal((*grid.to_world(20, 20), 0), (0.2, 0.2, 1.5), (3, 3))
     sampled = least_distance(walls(grid, settings), settings, poses, samples=1500)
     assert sampled - 1e-3 <= clearance(grid, settings, *poses) <= sampled + 1e-7
 
