@@ -49,7 +49,7 @@ class Envelope:
     ) -> bool:
         """Make room for those windows of a map's bordered weights.
 
-        Returns whether it had to, or unless it `must_tell`, which takes longer, whether it may have.
+        Returns whether it may have had to. With `must_tell`, which takes longer, that is certain.
         """
         (rows, cols), was_above = self.weights.shape, False
         covered = Window.whole((rows - 2, cols - 2))

@@ -74,9 +74,9 @@ def _expand(space: GridSpace, node: int, move: int, goal: int, successors: Array
             if steps < 0:
                 continue
         end = node + steps * forward
-        _fetch_early(space, end)
-        if weight_at(weights, end) != BASE_WEIGHT:  # among graded costs, moves are single steps
-            _fetch_early(space, end + forward)
+        # Among graded costs moves are single steps, so the cell after is soon wanted too.
+        for ahead in range(1 + (weight_at(weights, end) != BASE_WEIGHT)):
+            _fetch_early(space, end + ahead * forward)
         total = _summed_weights(weights, node, forward, steps)
         successor = successors[count]
         successor["node"], successor["move"] = end, steps << 3 | direction

@@ -36,10 +36,6 @@ class GraphSearch:
     def expanded(self) -> int:
         return self._engine.expanded
 
-    def set_costs(self, costs: Array) -> None:
-        """Only for a graph without positions, whose estimate does not depend on the costs."""
-        costs.take(self._order, out=self._space.costs)
-
     def edges_between(
         self, start: int, goal: int, deadline: Deadline, estimates: Array = NO_ESTIMATES
     ) -> Array | None:
