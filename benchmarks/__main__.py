@@ -13,7 +13,7 @@ import numpy as np
 
 from astar_planner import GridMap, load_map
 from astar_planner.planning.warm_up import warm_up
-from benchmarks import chart, features, live, poses, quality, searches, updates
+from benchmarks import chart, features, fleet, live, poses, quality, searches, updates
 from benchmarks.timing import Row, table
 from benchmarks.workloads import cluttered_hall
 
@@ -23,6 +23,7 @@ PARTS = (
     "updates",
     "crowd",
     "slam",
+    "fleet",
     "graph",
     "features",
     "node",
@@ -60,6 +61,7 @@ def measure(options: argparse.Namespace) -> Iterator[Row]:
         "updates": updates.changes,
         "crowd": live.crowd,
         "slam": live.slam,
+        "fleet": fleet.table,
         "features": features.calls,
     }
     if "node" in parts:
@@ -73,6 +75,8 @@ def measure(options: argparse.Namespace) -> Iterator[Row]:
     if "uniform" in parts:
         for name, grid in loaded([file for file in options.maps if file not in files]).items():
             yield from searches.uniform(name, grid, count, seed)
+    if "fleet" in parts:
+        yield from fleet.wall_across_lanes()
     if "graph" in parts:
         yield from searches.road_graph(100_000, count // 4, seed)
     for file in files if "features" in parts else ():
