@@ -14,7 +14,8 @@ from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.type_support import check_for_type_support
 from std_msgs.msg import Header
 
-LITTLE_ENDIAN, BIG_ENDIAN = b"\0\1\0\0", b"\0\0\0\0"  # alignment counts from after this preamble
+LITTLE_ENDIAN = b"\0\1\0\0"  # alignment counts from after this preamble
+BYTE_ORDERS = {b"\0\1": "<", b"\0\0": ">"}
 RCLPY_MAJOR_VERSIONS = range(3, 11)  # Humble to Lyrical
 
 
@@ -25,6 +26,31 @@ def padded(data: bytes, alignment: int) -> bytes:
 def header_bytes(header: Header) -> bytes:
     frame = header.frame_id.encode() + b"\0"
     return struct.pack("<iII", header.stamp.sec, header.stamp.nanosec, len(frame)) + frame
+
+
+class Reader:
+    """Takes the fields of a serialised message in order. ValueError if it is malformed."""
+
+    def __init__(self, data: bytes, name: str) -> None:
+        if data[:2] not in BYTE_ORDERS:
+            raise ValueError(f"{name} is not plain CDR: it begins with {data[:2].hex()}")
+        self._order, self._name, self._end = BYTE_ORDERS[data[:2]], name, 0
+        self._body = memoryview(data)[len(LITTLE_ENDIAN) :]
+
+    def fields(self, layout: str, alignment: int = 4) -> tuple:
+        """`layout` is `struct`'s."""
+        layout, self._end = self._order + layout, self._end + -self._end % alignment
+        return struct.unpack(layout, self.raw(struct.calcsize(layout)))
+
+    def frame(self) -> str:
+        """A frame's name, without the leading slash that ROS 1 bridges leave on it."""
+        return str(self.raw(*self.fields("I")), errors="replace").rstrip("\0").lstrip("/")
+
+    def raw(self, size: int) -> memoryview:
+        start, self._end = self._end, self._end + size
+        if self._end > len(self._body):
+            raise ValueError(f"{self._name} is cut short, at {len(self._body):,} bytes")
+        return self._body[start : self._end]
 
 
 def check_rclpy_version() -> None:

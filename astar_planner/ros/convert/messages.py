@@ -8,6 +8,7 @@ from geometry_msgs.msg import Quaternion
 from std_msgs.msg import Header
 
 from astar_planner.model.geometry import Pose, coordinates
+from astar_planner.ros.convert.cdr import Reader
 
 
 def seconds(stamp: Time) -> float:
@@ -21,7 +22,10 @@ def frame_of(header: Header) -> str:
 
 def yaw_of(rotation: Quaternion) -> float:
     """The heading of a quaternion of any length. All zeros, as in an unset field, give 0."""
-    parts = rotation.x, rotation.y, rotation.z, rotation.w
+    return _yaw(rotation.x, rotation.y, rotation.z, rotation.w)
+
+
+def _yaw(*parts: float) -> float:
     length = math.hypot(*parts) or 1.0
     x, y, z, w = (part / length for part in parts)
     return math.atan2(2 * (w * z + x * y), w * w + x * x - y * y - z * z)
@@ -31,6 +35,13 @@ def to_pose(message: PoseMessage, name: str = "the pose") -> Pose:
     """ValueError, which mentions `name`, if the pose is not finite."""
     position = message.position
     x, y, yaw = coordinates(name, (position.x, position.y, yaw_of(message.orientation)))
+    return x, y, yaw
+
+
+def read_pose(reader: Reader, name: str) -> Pose:
+    """As `to_pose`, from a serialised message."""
+    x, y, _, *rotation = reader.fields("7d", alignment=8)
+    x, y, yaw = coordinates(name, (x, y, _yaw(*rotation)))
     return x, y, yaw
 
 

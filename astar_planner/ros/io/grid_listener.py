@@ -1,5 +1,6 @@
 """An OccupancyGrid topic, whatever the QoS of its publisher."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -21,6 +22,7 @@ except ImportError:
     OccupancyGridUpdate = None
 
 ECHOES_OF_A_STREAM = 5  # after these, a latched publisher's grids are received only once
+LOOK_PERIOD = 2.0  # seconds between looks at who publishes a stream, which are slow
 PATCH_QOS = QoSProfile(depth=50, durability=DurabilityPolicy.VOLATILE)
 
 
@@ -38,7 +40,8 @@ class GridListener:
         self._node, self._feed, self._now, self._on_change = node, feed, now, on_change
         self._name, self._message, self._load_time = topic, b"", (0, 0)
         self._heard_by: set[str] = set()
-        self._hears_best_effort = False
+        self._hears_best_effort = self._has_map_server = False
+        self._next_look = -math.inf
         # Only a latched subscription gets an old grid, but it is deaf to volatile publishers.
         self._subscribe("latched", LATCHED, self._keep_volatile)
         self._volatile = self._subscribe("volatile", 1, self._add_best_effort)
@@ -97,7 +100,10 @@ class GridListener:
         before, (stamp, self._load_time) = self._load_time, times_of(message)
         if self._load_time == before or self._feed.grid is None:
             return False
-        return self._load_time != stamp or self._comes_from_a_map_server()
+        if self._load_time == stamp and self._now() >= self._next_look:
+            self._has_map_server = self._comes_from_a_map_server()
+            self._next_look = self._now() + (0 if self._has_map_server else LOOK_PERIOD)
+        return self._load_time != stamp or self._has_map_server
 
     def _comes_from_a_map_server(self) -> bool:
         services = dict(self._node.get_service_names_and_types())

@@ -2,7 +2,8 @@
 
 from collections import deque
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
 from geometry_msgs.msg import PoseWithCovarianceStamped
 from nav_msgs.msg import Odometry
@@ -11,7 +12,8 @@ from rclpy.node import Node
 from astar_planner.errors import TransformError
 from astar_planner.model.geometry import Pose, wrap_angle
 from astar_planner.node_settings import PoseSettings
-from astar_planner.ros.convert.messages import frame_of, seconds, to_pose
+from astar_planner.ros.convert.cdr import Reader
+from astar_planner.ros.convert.messages import read_pose
 from astar_planner.ros.io.frames import Frames, check_fresh
 from astar_planner.ros.io.qos import NEWEST_READING
 
@@ -39,15 +41,14 @@ class RobotPose:
         self._on_reading = on_reading
         self._odometry: deque[Reading] = deque(maxlen=ODOMETRY_HISTORY)
         self._estimates: deque[Reading] = deque(maxlen=1)
-        self._odom_topic = node.create_subscription(
-            Odometry, "odom", lambda message: self._keep(message, self._odometry), NEWEST_READING
-        ).topic_name
-        self._estimate_topic = node.create_subscription(
-            PoseWithCovarianceStamped,
-            "initialpose",
-            lambda message: self._keep(message, self._estimates),
-            10,
-        ).topic_name
+        # As bytes: odometry comes fast, and as objects it would cost more than all else here.
+        keep = partial(self._keep, self._odometry, True)
+        odometry = node.create_subscription(Odometry, "odom", keep, NEWEST_READING, raw=True)
+        keep = partial(self._keep, self._estimates, False)
+        estimates = node.create_subscription(
+            PoseWithCovarianceStamped, "initialpose", keep, 10, raw=True
+        )
+        self._odom_topic, self._estimate_topic = odometry.topic_name, estimates.topic_name
 
     def lookup(self, frame: str, at: float = 0.0) -> Pose:
         """The pose in `frame`, at the time `at` or else the latest. Raises TransformError."""
@@ -90,14 +91,17 @@ class RobotPose:
             after = before
         raise TransformError(f"the odometry on {self._odom_topic} does not go back to {at:.2f} s")
 
-    def _keep(self, message: Any, readings: deque[Reading]) -> None:
+    def _keep(self, readings: deque[Reading], has_child_frame: bool, data: bytes) -> None:
         try:
-            pose = to_pose(message.pose.pose, "the robot's pose")
+            reader = Reader(data, "the message")
+            (sec, nanosec), frame = reader.fields("iI"), reader.frame()
+            if has_child_frame:
+                reader.frame()
+            pose = read_pose(reader, "the robot's pose")
         except ValueError as error:
             self._node.get_logger().error(f"Ignoring a pose: {error}", throttle_duration_sec=5)
             return
-        stamp = seconds(message.header.stamp) or self._frames.now()
-        readings.append(Reading(stamp, frame_of(message.header), pose))
+        readings.append(Reading(sec + nanosec * 1e-9 or self._frames.now(), frame, pose))
         self._on_reading()
 
 

@@ -37,6 +37,7 @@ class Loop:
         self.on_status: Callable[[Status], None] = lambda _status: None
         self._waiting: dict[Request, Callable[[], None]] = {}
         self._awaited: Job | None = None
+        self._pose_fault: Exception | None = None  # while there is no goal to report it
         self._wake = node.create_guard_condition(self.step)
         # On the wall's clock, so that a paused simulation still answers and reports.
         node.create_timer(TICK, self._tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
@@ -82,7 +83,7 @@ class Loop:
         if decision.publishes:
             self._plan.publish(decision.path, snapshot.frame)
             self._displays.show_path(decision.path, snapshot)
-        self.diagnostics.note(decision, snapshot.fault, self.supervisor.status)
+        self.diagnostics.note(decision, snapshot.fault or self._pose_fault, self.supervisor.status)
         self._displays.show_searches(decision.explorations, snapshot)
         for status in decision.statuses:
             self.on_status(status)
@@ -97,8 +98,10 @@ class Loop:
     def _tick(self) -> None:
         if snapshot := self.step():
             self._displays.refresh(snapshot)
-        if not self.supervisor.status.state.is_active:
-            self.listeners.inputs.lidars.forget_returns()
+        inputs, is_idle = self.listeners.inputs, not self.supervisor.status.state.is_active
+        self._pose_fault = inputs.pose_fault() if is_idle else None
+        if is_idle:
+            inputs.lidars.forget_returns()
         self._plan.greet_newcomers()
         self.diagnostics.repeat()
 
