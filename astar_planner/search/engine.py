@@ -81,13 +81,6 @@ class SearchEngine:
         self.nodes = memory.view(self.nodes.dtype)
         self._work = self._work._replace(nodes=self.nodes)
 
-    def flood_costs(self, nodes: Array) -> tuple[Array, float]:
-        """After a flood: the cost to each node, capped at how far the flood got, and that cap."""
-        frontier = waiting_entries(self._work.open_list)["g"].min(initial=np.inf)
-        records = self.nodes[nodes]
-        costs = np.where(records["search_id"] == self._search_id, records["g"], np.inf)
-        return np.minimum(costs, frontier), frontier
-
     def reached(self) -> tuple[Array, Array]:
         """The nodes that the last search reached, and whether each is still open."""
         reached = np.flatnonzero(self.nodes["search_id"] == self._search_id)
