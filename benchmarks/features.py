@@ -14,7 +14,7 @@ from astar_planner import GridMap, Planner, PlanningError, load_graph, load_map
 from benchmarks.timing import Row, time_each
 from benchmarks.workloads import cluttered_hall, in_metres, queries
 
-FIRST_PLAN = "from astar_planner.planning.warm_up import warm_up; warm_up()"
+FIRST_PLAN = "from astar_planner.planning.warm_up import warm_up_plans; warm_up_plans()"
 run = partial(subprocess.run, check=True, capture_output=True)
 
 

@@ -19,7 +19,7 @@ BESIDE_THE_WALL, BEYOND_IT = (3.7, 0.5, 3.0), (7.5, 0.5, 0.0)
 def warm_up(settings: Settings | None = None, with_lanes: bool = False) -> None:
     """Every kernel that plans, updates and tables can need under these settings."""
     settings = settings or Settings()
-    planner = warm_up_plans(DISC, with_lanes)  # a shaped robot's plans consult its inner disc
+    planner = warm_up_plans(DISC, with_lanes)
     if settings.max_table_memory and settings.heuristic == "auto":
         planner.prepare()
     planner.search((0, 0), (8, 8), observer=lambda _: None)
@@ -34,6 +34,8 @@ def warm_up_plans(settings: Settings = DISC, with_lanes: bool = False) -> Planne
     occupancy = np.zeros((9, 9), np.int8)
     occupancy[:6, 4] = 100
     small = SHAPED if settings.is_shaped else DISC
+    if settings.is_shaped:  # a round car is checked as a disc, and any shape consults one
+        warm_up_plans(DISC, with_lanes)
     planner = Planner(GridMap(occupancy, 1.0), small, keepout=GridMap([[1]], 1.0))
     for lanes in [None, _lane()] if with_lanes else [None]:
         planner.update_route_graph(lanes)

@@ -10,7 +10,7 @@ from typing import Any
 
 from astar_planner.errors import PlanningError
 from astar_planner.planning.planner import Planner
-from astar_planner.planning.warm_up import warm_up
+from astar_planner.planning.warm_up import warm_up, warm_up_plans
 from astar_planner.replanning.snapshot import Scene
 from astar_planner.replanning.table_schedule import TableSchedule
 from astar_planner.search.deadline import Cancelled
@@ -95,12 +95,18 @@ class PlanningThread:
         return began, time.monotonic()
 
     def _compile(self, settings: Settings, with_lanes: bool) -> None:
-        """Now, since the supervisor's own checks must never wait for the compiler."""
-        kind = settings.is_shaped, bool(settings.footprint), with_lanes
+        """Plans now, since the supervisor's own checks must never wait for the compiler."""
+        kind = settings.is_shaped, with_lanes
         if self._compiled_for != kind:
-            warm_up(settings, with_lanes)
+            gc.disable()  # each collection would walk Numba's objects, for tens of ms
+            try:
+                warm_up_plans(settings, with_lanes)
+            finally:
+                gc.freeze()
+                gc.enable()
             self._compiled_for = kind
-            gc.freeze()  # else each full collection would walk Numba's objects, for tens of ms
+            if self._table_executor is not None:
+                self._table_executor.submit(warm_up, settings, with_lanes)
 
     def _run(self, job: Job, scene: Scene, work: Work) -> Any:
         self._compile(scene.settings, scene.route_graph is not None)
