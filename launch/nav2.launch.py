@@ -137,7 +137,10 @@ def write_parameters(context: LaunchContext, folder: Path) -> tuple[str, str]:
     if "use_sim_time" in given:
         settings["use_sim_time"] = given["use_sim_time"].lower() == "true"
     adapt_to_planner(nav2)
-    files = {"planner.yaml": {"/**": {"ros__parameters": settings}}, "nav2.yaml": nav2.tree}
+    files = {
+        "planner.yaml": {"/**/astar_planner": {"ros__parameters": settings}},
+        "nav2.yaml": nav2.tree,
+    }
     for name, tree in files.items():
         (folder / name).write_text(yaml.safe_dump(tree, sort_keys=False, width=float("inf")))
     return str(folder / "planner.yaml"), str(folder / "nav2.yaml")

@@ -2,11 +2,13 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import yaml
+
+from astar_planner.node_settings import NodeSettings
 
 PARAMETERS = "ros__parameters"
 OURS, COSTMAP = "astar_planner", "global_costmap/global_costmap"
@@ -39,9 +41,13 @@ class ParameterFile:
             if any(re.fullmatch(_pattern(key), name) for name in names)
         }
 
+    def own_blocks(self, node: str) -> list[dict[str, Any]]:
+        """Those that name the node, and are not for every node."""
+        name = node.rpartition("/")[2]
+        return [block for key, block in self.sections(node).items() if key.endswith(f"/{name}")]
+
     def values(self, node: str) -> dict[str, Any]:
-        """By dotted name. Later blocks override earlier ones."""
-        return dict(pair for block in self.sections(node).values() for pair in _flat(block, ""))
+        return _merged(self.sections(node).values())
 
     def reader(self, node: str, prefix: str = "") -> Callable[[str, Any], Any]:
         """A function of a name and a default. It gives the value, in the default's type."""
@@ -61,23 +67,25 @@ class ParameterFile:
         return read
 
     def set(self, node: str, name: str, value: Any) -> None:
-        own = [block for key, block in self.sections(node).items() if key.endswith(f"/{node}")]
-        for block in own or [self.tree.setdefault(node, {}).setdefault(PARAMETERS, {})]:
+        blocks = self.own_blocks(node)
+        for block in blocks or [self.tree.setdefault(node, {}).setdefault(PARAMETERS, {})]:
             block[name] = value
 
 
 def planner_settings(nav2: ParameterFile, ours: ParameterFile | None = None) -> dict[str, Any]:
     """Nav2's robot and planner as our parameters. Ours, in either file, override them."""
-    if not any(key.endswith(COSTMAP) for key in nav2.sections(COSTMAP)):
+    if not any(map(nav2.own_blocks, (COSTMAP, "planner_server", "bt_navigator"))):
         raise ValueError(
-            f"{nav2.path} has no global_costmap for this namespace: params_file is Nav2's "
+            f"{nav2.path} sets up no Nav2 in this namespace: params_file is Nav2's "
             "parameter file, and the planner's own goes in planner_params_file"
         )
-    given = nav2.values(OURS)
+    given = _merged(nav2.own_blocks(OURS))
     if ours:
         if not ours.sections(OURS):
             raise ValueError(f"{ours.path} has nothing under '{OURS}: {PARAMETERS}:'")
-        given |= ours.values(OURS)
+        # A block for every node may hold names that are not ours, which the node would refuse.
+        known = {*NodeSettings.options(), "use_sim_time", *_merged(ours.own_blocks(OURS))}
+        given |= {name: value for name, value in ours.values(OURS).items() if name in known}
     settings = _robot(nav2) | _plugin(nav2)
     if "robot_radius" in given:
         settings.pop("footprint", None)  # or it would replace that radius
@@ -155,6 +163,11 @@ def _sections_under(tree: Any, key: str) -> Iterator[tuple[str, dict[str, Any]]]
 
 def _pattern(key: str) -> str:
     return re.escape(key).replace(r"/\*\*", "(/[^/]+)*").replace(r"\*", "[^/]+")
+
+
+def _merged(blocks: Iterable[dict[str, Any]]) -> dict[str, Any]:
+    """By dotted name. Later blocks override earlier ones."""
+    return dict(pair for block in blocks for pair in _flat(block, ""))
 
 
 def _flat(block: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:

@@ -108,11 +108,19 @@ def test_ours_override_nav2s(read):
     assert "footprint" not in settings
 
 
+def test_a_block_for_every_node_is_nav2s_in_its_file_and_ours_in_ours(read):
+    ours = read({"/**": block(smooth=False, autostart=True), "astar_planner": block(typo=1)})
+    nav2 = read({"/**": block(robot_radius=0.3, autostart=True), "planner_server": block()})
+    settings = planner_settings(nav2, ours)
+    assert settings.items() >= {"robot_radius": 0.31, "smooth": False, "typo": 1}.items()
+    assert "autostart" not in settings
+
+
 @pytest.mark.parametrize(
     ("tree", "words"),
     [
         ({"astar_planner": block(robot_radius=0.3)}, "goes in planner_params_file"),
-        (["a", "list"], "no global_costmap"),
+        (["a", "list"], "sets up no Nav2"),
         (nav2_tree({"robot_radius": "wide"}), "robot_radius must be like 0.1, not 'wide'"),
         (nav2_tree(plugin="SmacPlannerLattice", lattice_filepath="absent"), "not a Smac lattice"),
     ],
