@@ -7,8 +7,8 @@ from scipy.ndimage import distance_transform_edt
 
 from astar_planner import GridMap, Planner
 from astar_planner.node_settings import NodeSettings
-from astar_planner.replanning.scan import Scan
-from astar_planner.replanning.scan_marks import ScanMarks
+from astar_planner.replanning.sensing.scan import Scan
+from astar_planner.replanning.sensing.scan_marks import ScanMarks
 from benchmarks.timing import Row, time_each
 from benchmarks.workloads import in_metres, queries, with_box
 

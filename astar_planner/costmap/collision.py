@@ -7,8 +7,8 @@ import numpy as np
 from astar_planner.costmap.cost_model import ROUNDING
 from astar_planner.costmap.layers import Layers
 from astar_planner.costmap.outline import Outline, outline_of
-from astar_planner.kernels.distance import polyline_clearance
-from astar_planner.kernels.sweep import PolygonChecker, path_clearance
+from astar_planner.kernels.collision.distance import polyline_clearance
+from astar_planner.kernels.collision.sweep import PolygonChecker, path_clearance
 from astar_planner.model.arrays import Array, Codes, GridPoses
 from astar_planner.model.window import Window
 from astar_planner.settings import Settings

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from astar_planner.kernels.components import label_runs
+from astar_planner.kernels.costmap.components import label_runs
 from astar_planner.model.arrays import (
     Array,
     Flags,

@@ -6,8 +6,8 @@ import numpy as np
 
 from astar_planner.costmap.outline import field_reach
 from astar_planner.kernels import cells
-from astar_planner.kernels.inflation import FLAG_BITS, CostModel
-from astar_planner.kernels.layers import Legend
+from astar_planner.kernels.costmap.inflation import FLAG_BITS, CostModel
+from astar_planner.kernels.costmap.layers import Legend
 from astar_planner.limits import MAX_INFLATION_CELLS
 from astar_planner.model.arrays import (
     Array,

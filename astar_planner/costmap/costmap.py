@@ -11,9 +11,9 @@ from astar_planner.costmap.components import ConnectedComponents
 from astar_planner.costmap.cost_model import cost_model
 from astar_planner.costmap.layers import Layers
 from astar_planner.kernels import cells
-from astar_planner.kernels.changes import copy_changes
-from astar_planner.kernels.inflation import inflate
-from astar_planner.kernels.line_of_sight import DiscChecker
+from astar_planner.kernels.collision.line_of_sight import DiscChecker
+from astar_planner.kernels.costmap.changes import copy_changes
+from astar_planner.kernels.costmap.inflation import inflate
 from astar_planner.model.arrays import Codes, Costs
 from astar_planner.model.grid import Cell
 from astar_planner.model.window import Window

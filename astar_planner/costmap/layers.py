@@ -14,7 +14,7 @@ from astar_planner.costmap.traffic import (
     add_zone_directions,
     one_way_lanes,
 )
-from astar_planner.kernels.layers import Placement, classify, overlay_keepout
+from astar_planner.kernels.costmap.layers import Placement, classify, overlay_keepout
 from astar_planner.model.arrays import Array, Codes, WorldPoints, WrongWays
 from astar_planner.model.grid import GridMap
 from astar_planner.model.window import Window, windows_around, windows_where_different

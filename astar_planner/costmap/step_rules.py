@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from astar_planner.kernels.moves import IRREGULAR
+from astar_planner.kernels.grid.moves import IRREGULAR
 from astar_planner.model.arrays import Array, WrongWays
 
 NO_STEP_RULES = np.empty(0, np.uint16)

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from astar_planner.kernels.cells import KEEPOUT, OBSTACLE
-from astar_planner.kernels.one_way import against_and_along, paint_lanes
+from astar_planner.kernels.costmap.one_way import against_and_along, paint_lanes
 from astar_planner.model.arrays import Array, Codes, WorldPoints, WrongWays
 from astar_planner.model.grid import GridMap
 from astar_planner.model.window import Window

@@ -28,7 +28,7 @@ DIGEST_BYTES = hashlib.sha256().digest_size
 def cache_folder() -> Path:
     """The folder for exactly these sources, libraries and compiler options."""
     key = hashlib.sha256()
-    for source in sorted(Path(__file__).parent.glob("*.py")):
+    for source in sorted(Path(__file__).parent.rglob("*.py")):
         key.update(source.read_bytes())
     versions = sys.version, numba.__version__, np.__version__, numba.config.BOUNDSCHECK
     key.update(repr(versions).encode())

@@ -61,7 +61,9 @@ def seconds_compiling() -> float:
 def kernel(function: Function) -> Function:
     """Called from Python: compiled on first use, cached, and run without the GIL."""
     compiled = numba.njit(nogil=True, **_OPTIONS)(function)
-    compiled._cache = KernelCache(f"{function.__module__.rpartition('.')[2]}.{function.__name__}")
+    compiled._cache = KernelCache(
+        f"{function.__module__.partition('kernels.')[2]}.{function.__name__}"
+    )
     return cast(Function, compiled)
 
 

@@ -22,6 +22,6 @@ Occupancy = NDArray[np.int8]
 Codes = NDArray[np.uint8]
 Weights = NDArray[np.int16]
 Flags = NDArray[np.uint8]
-WrongWays = NDArray[np.uint32]  # the forbidden headings, as kernels/one_way.py explains
+WrongWays = NDArray[np.uint32]  # the forbidden headings, as kernels/costmap/one_way.py explains
 
 Array = NDArray[Any]  # records, tables and scratch, which are explained where they are made

@@ -16,7 +16,7 @@ from astar_planner.model.geometry import Stop, coordinates
 from astar_planner.model.grid import Cell, GridMap
 from astar_planner.model.zones import Zones
 from astar_planner.planning import explanations
-from astar_planner.planning.endpoints import centre
+from astar_planner.planning.ends.endpoints import centre
 from astar_planner.planning.world import World
 
 

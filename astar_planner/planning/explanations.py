@@ -13,7 +13,7 @@ from astar_planner.kernels import cells
 from astar_planner.model.geometry import Point
 from astar_planner.model.grid import Cell, GridMap
 from astar_planner.planning.enclosures import is_enclosed
-from astar_planner.planning.endpoints import cell_of, centre
+from astar_planner.planning.ends.endpoints import cell_of, centre
 from astar_planner.planning.world import World
 from astar_planner.search.deadline import Deadline
 from astar_planner.settings import Settings

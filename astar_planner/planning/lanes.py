@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from astar_planner.kernels.flood import FloodSpace
+from astar_planner.kernels.grid.flood import FloodSpace
 from astar_planner.model.arrays import Array, Costs, GridPoints
-from astar_planner.planning.endpoints import Endpoint, cell_of, is_clear
+from astar_planner.planning.ends.endpoints import Endpoint, cell_of, is_clear
 from astar_planner.planning.world import World
 from astar_planner.search.deadline import Deadline
 from astar_planner.search.flood import UNITS_PER_CELL, Flood, node_count

@@ -14,16 +14,16 @@ from astar_planner.errors import (
     StartBlockedError,
     StartOutsideMapError,
 )
-from astar_planner.kernels.flood import FloodSpace
+from astar_planner.kernels.grid.flood import FloodSpace
 from astar_planner.limits import MAX_COST_TABLE_ENTRIES
 from astar_planner.model.arrays import Costs, Nodes
 from astar_planner.model.geometry import Stop
 from astar_planner.model.path import Path
 from astar_planner.planning import explanations, pipeline
-from astar_planner.planning.endpoints import ANY_REGION, cell_of
+from astar_planner.planning.ends.endpoints import ANY_REGION, cell_of
+from astar_planner.planning.ends.stops import on_map
+from astar_planner.planning.ends.zone_escape import escape_from
 from astar_planner.planning.query import Query
-from astar_planner.planning.stops import on_map
-from astar_planner.planning.zone_escape import escape_from
 from astar_planner.search.cost_table import NOWHERE, Progress, fill_table
 from astar_planner.search.flood import UNITS_PER_CELL, Flood, node_count
 

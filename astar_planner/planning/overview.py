@@ -9,9 +9,9 @@ from astar_planner.model.arrays import (
 )
 from astar_planner.model.geometry import Point
 from astar_planner.model.grid import OCCUPIED, UNKNOWN
-from astar_planner.planning.endpoints import ANY_REGION, cell_of
+from astar_planner.planning.ends.endpoints import ANY_REGION, cell_of
+from astar_planner.planning.ends.zone_escape import escape_from
 from astar_planner.planning.world import World
-from astar_planner.planning.zone_escape import escape_from
 from astar_planner.search.deadline import Deadline
 
 

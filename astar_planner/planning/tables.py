@@ -3,8 +3,14 @@
 import threading
 
 from astar_planner.costmap.cost_model import obstacle_threshold
-from astar_planner.costmap.envelope import RIM, Envelope, foreseen
-from astar_planner.costmap.growth import Growth, continues, growth_since, has_grown, known_cells
+from astar_planner.costmap.envelope.growth import (
+    Growth,
+    continues,
+    growth_since,
+    has_grown,
+    known_cells,
+)
+from astar_planner.costmap.envelope.weights import RIM, Envelope, foreseen
 from astar_planner.costmap.layers import Layers
 from astar_planner.model.arrays import Array, Weights
 from astar_planner.model.grid import GridMap

@@ -10,12 +10,12 @@ import numpy as np
 from astar_planner.costmap.collision import NOT_TOUCHING, Body, Disc, body_of, clearance
 from astar_planner.costmap.layers import Layers
 from astar_planner.kernels import cells
-from astar_planner.kernels.driving import path_cost
-from astar_planner.kernels.line_of_sight import polyline_cost
+from astar_planner.kernels.collision.line_of_sight import polyline_cost
+from astar_planner.kernels.poses.driving import path_cost
 from astar_planner.model.arrays import Array, GridPoses
 from astar_planner.model.path import Path
-from astar_planner.planning.pose_legs import pose_search
-from astar_planner.planning.start_escape import ESCAPE_KINDS
+from astar_planner.planning.ends.start_escape import ESCAPE_KINDS
+from astar_planner.planning.shaped.legs import pose_search
 from astar_planner.planning.world import World
 from astar_planner.planning.wrong_ways import goes_the_wrong_way
 

@@ -7,7 +7,7 @@ from astar_planner.costmap.cost_model import COST_SETTINGS
 from astar_planner.costmap.costmap import Costmap
 from astar_planner.costmap.layers import Layers
 from astar_planner.costmap.step_rules import NO_STEP_RULES, step_rules
-from astar_planner.kernels.line_of_sight import NO_RULES
+from astar_planner.kernels.collision.line_of_sight import NO_RULES
 from astar_planner.model.window import Window
 from astar_planner.search.grid import GridSearch
 from astar_planner.settings import Settings

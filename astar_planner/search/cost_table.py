@@ -7,7 +7,7 @@ from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 
 import numpy as np
 
-from astar_planner.kernels.flood import FloodSpace
+from astar_planner.kernels.grid.flood import FloodSpace
 from astar_planner.model.arrays import Costs, Nodes
 from astar_planner.search.deadline import Deadline
 from astar_planner.search.flood import Flood, node_count

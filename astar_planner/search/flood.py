@@ -6,7 +6,7 @@ import numpy as np
 
 from astar_planner.costmap.step_rules import NO_STEP_RULES
 from astar_planner.kernels import cells
-from astar_planner.kernels.flood import (
+from astar_planner.kernels.grid.flood import (
     ANY_WAY,
     BUCKET,
     EXPANDED,

@@ -9,10 +9,11 @@ import numpy as np
 from astar_planner.costmap.costmap import Costmap
 from astar_planner.costmap.step_rules import NO_STEP_RULES
 from astar_planner.errors import NoPathError
-from astar_planner.kernels import cells, grid_space
+from astar_planner.kernels import cells
 from astar_planner.kernels.astar import NO_GOAL, estimate_each
-from astar_planner.kernels.flood import FloodSpace
-from astar_planner.kernels.grid_space import GridSpace, trace_back
+from astar_planner.kernels.grid import space as grid_space
+from astar_planner.kernels.grid.flood import FloodSpace
+from astar_planner.kernels.grid.space import GridSpace, trace_back
 from astar_planner.model.arrays import (
     Array,
     Cells,

@@ -1,4 +1,4 @@
-"""The jumps of Jump Point Search, [row, col, direction // 2]: see kernels/jumps.py."""
+"""The jumps of Jump Point Search, [row, col, direction // 2]: see kernels/grid/jumps.py."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from astar_planner.kernels import cells
 from astar_planner.kernels.astar import node_type
-from astar_planner.kernels.jumps import LONGEST_JUMP, measure_all
+from astar_planner.kernels.grid.jumps import LONGEST_JUMP, measure_all
 from astar_planner.model.arrays import Array, Weights
 from astar_planner.model.window import Window
 from astar_planner.search.memory import CACHE_LINE, HUGE_PAGE, aligned_zeros

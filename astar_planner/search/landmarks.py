@@ -7,7 +7,7 @@ import numpy as np
 
 from astar_planner.costmap.components import ConnectedComponents
 from astar_planner.kernels.cells import DIAGONAL, IMPASSABLE, STRAIGHT
-from astar_planner.kernels.landmarks import move_on
+from astar_planner.kernels.grid.landmarks import move_on
 from astar_planner.model.arrays import Array, Weights
 from astar_planner.model.grid import Cell
 from astar_planner.search.deadline import Deadline

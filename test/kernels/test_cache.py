@@ -14,7 +14,7 @@ pytestmark = pytest.mark.compiled
 # `segment_cost` is in one file, and the `distance` that it calls in another.
 PROGRAM = """
 import numpy as np
-from astar_planner.kernels.line_of_sight import DiscChecker, segment_cost
+from astar_planner.kernels.collision.line_of_sight import DiscChecker, segment_cost
 cells = np.full(25, 32, np.int16), np.zeros(25, np.uint8), np.zeros((5, 5), np.uint8)
 cost = segment_cost(DiscChecker(*cells, 96, 0.1, 3), (0.25, 0.5), (0.5, 0.5))
 print(cost, "compiled" if segment_cost.stats.cache_misses else "loaded")

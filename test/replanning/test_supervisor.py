@@ -6,9 +6,9 @@ import pytest
 from astar_planner import GridMap, RouteGraph, Zone, Zones
 from astar_planner.errors import InputError, NoPathError
 from astar_planner.planning import pipeline
-from astar_planner.replanning.feeds import FileFeed
 from astar_planner.replanning.goal import FramedPose
 from astar_planner.replanning.requests import Request
+from astar_planner.replanning.sensing.feeds import FileFeed
 from astar_planner.replanning.steady_time import SteadyTime
 from support.oracles import least_clearance, steps
 from support.supervising import Rig

@@ -4,7 +4,7 @@ from nav_msgs.msg import OccupancyGrid
 from std_msgs.msg import Header
 
 from astar_planner import GridMap
-from astar_planner.replanning.feeds import GridFeed
+from astar_planner.replanning.sensing.feeds import GridFeed
 from astar_planner.ros.convert.grids import grid_bytes
 from astar_planner.ros.io.grid_listener import GridListener
 from astar_planner.ros.io.qos import LATCHED

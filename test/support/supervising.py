@@ -9,9 +9,9 @@ from astar_planner.errors import TransformError
 from astar_planner.model.geometry import compose
 from astar_planner.node_settings import NodeSettings
 from astar_planner.replanning.goal import FramedPose, Goal
-from astar_planner.replanning.inputs import Inputs
 from astar_planner.replanning.planning_thread import PlanningThread
-from astar_planner.replanning.scan import Scan
+from astar_planner.replanning.sensing.inputs import Inputs
+from astar_planner.replanning.sensing.scan import Scan
 from astar_planner.replanning.supervisor import Supervisor
 
 ANGLES = np.linspace(-np.pi, np.pi, 240, endpoint=False)

@@ -12,7 +12,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 
 from astar_planner.errors import MapError
 from astar_planner.model.grid import GridMap
-from astar_planner.replanning.feeds import GridFeed
+from astar_planner.replanning.sensing.feeds import GridFeed
 from astar_planner.ros.convert.grids import grid_from_bytes, times_of, to_cells
 from astar_planner.ros.io.qos import LATCHED, NEWEST_READING, SubscriptionEventCallbacks
 

@@ -11,8 +11,8 @@ from sensor_msgs.msg import LaserScan
 from astar_planner.errors import TransformError
 from astar_planner.model.geometry import Pose, compose
 from astar_planner.node_settings import NodeSettings
-from astar_planner.replanning.inputs import Inputs
-from astar_planner.replanning.scan import Scan
+from astar_planner.replanning.sensing.inputs import Inputs
+from astar_planner.replanning.sensing.scan import Scan
 from astar_planner.ros.convert.messages import frame_of, seconds
 from astar_planner.ros.io.frames import Frames, check_fresh
 from astar_planner.ros.io.robot_pose import RobotPose

@@ -11,8 +11,8 @@ from astar_planner.formats.geojson import load_graph
 from astar_planner.formats.zones import load_zones
 from astar_planner.model.geometry import Pose
 from astar_planner.node_settings import NodeSettings
-from astar_planner.replanning.feeds import FileFeed, GridFeed
-from astar_planner.replanning.inputs import Inputs
+from astar_planner.replanning.sensing.feeds import FileFeed, GridFeed
+from astar_planner.replanning.sensing.inputs import Inputs
 from astar_planner.replanning.snapshot import Snapshot
 from astar_planner.replanning.steady_time import SteadyTime
 from astar_planner.ros.io.frames import Frames

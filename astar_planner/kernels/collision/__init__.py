@@ -1,0 +1,1 @@
+"""Distances and line of sight, for a disc and for a polygon."""

@@ -1,0 +1,1 @@
+"""From a map to cell codes, weights, regions and one-way rules."""

@@ -1,0 +1,1 @@
+"""Searches and floods over cells."""

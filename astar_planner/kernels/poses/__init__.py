@@ -1,0 +1,1 @@
+"""Motions, the search over poses, and its smoothing."""

@@ -1,0 +1,1 @@
+"""The steps from a round robot's grid path to evenly spaced curves."""

@@ -1,0 +1,1 @@
+"""A round robot's legs: searched on the grid, then smoothed."""

@@ -1,0 +1,1 @@
+"""The pipeline for a robot whose heading matters."""

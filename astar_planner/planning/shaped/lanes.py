@@ -1,0 +1,86 @@
+"""A shaped robot on the lanes that its disc would take. In grid coordinates."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from astar_planner.kernels.poses.curves import wrapped
+from astar_planner.kernels.poses.link_smoothing import price
+from astar_planner.kernels.poses.links import LINK
+from astar_planner.model.arrays import GridPoints, GridPoses
+from astar_planner.planning.disc import smoothing
+from astar_planner.planning.ends.endpoints import ANY_REGION, nearest_fit
+from astar_planner.planning.query import Query
+from astar_planner.planning.shaped.legs import TRIAL_EFFORT, PoseLeg, drive, pose_search
+from astar_planner.planning.shaped.smoothing import poses_along
+from astar_planner.search.poses.search import PoseSearch
+from astar_planner.search.poses.tree import Roots
+
+LEAD_IN = 2.5  # easy turning radii in which to get onto a lane, or off it
+MOST_DETOUR = 1.6  # of the straight line, between two poses on the lanes
+
+
+def along_lanes(query: Query, direct: PoseLeg, any_heading: bool) -> PoseLeg:
+    """The leg with the same ends that keeps to the lanes, if they pay and the robot can."""
+    world, search = query.world, pose_search(query.world)
+    start, goal = (
+        nearest_fit(world.costmap, (x, y), 2.0, ANY_REGION, query.deadline)
+        for x, y, _ in direct.poses[[0, -1]].tolist()
+    )
+    if not (query.lanes and start and goal and start.region == goal.region):
+        return direct
+    route = query.lanes.route(world, start, goal, query.deadline)
+    if route is None:
+        return direct
+    pieces = [direct.poses[:1]]
+    for run in (run for run in route.runs if len(run.stations) > 1):
+        before = len(pieces)
+        for stretch in _stretches(search, smoothing.without_straight_points(run.stations.copy())):
+            here = np.concatenate(pieces)[-1:]
+            onto = drive(query, Roots.at(here), Roots.at(stretch[:1]), effort=TRIAL_EFFORT)
+            is_joining = len(pieces) == before
+            if isinstance(onto, PoseLeg) and (is_joining or _is_direct(search, onto.poses)):
+                pieces += [onto.poses[1:], _straight(query, search, stretch)[1:]]
+    here = np.concatenate(pieces)[-1:]
+    off = drive(query, Roots.at(here), direct.end, any_heading, TRIAL_EFFORT)
+    if not isinstance(off, PoseLeg):
+        return direct
+    poses = np.concatenate([*pieces, off.poses[1:]])
+    return direct._replace(poses=poses, lane_costs=route.costs_along(poses[:, :2]))
+
+
+def _stretches(search: PoseSearch, corners: GridPoints) -> Iterator[GridPoses]:
+    """The first and last pose of each straight part that is clear, less room for the turns."""
+    radius, sides = search.driver.steering.easy_radius, np.diff(corners, axis=0)
+    yaws, lengths = np.arctan2(sides[:, 1], sides[:, 0]), np.hypot(*sides.T)
+    turns = np.abs([wrapped(turn) for turn in np.diff(yaws)])
+    for_turns = np.minimum(
+        1.2 * max(radius, search.driver.body.reach) * np.tan(turns / 2), 3 * radius
+    )
+    setbacks = np.concatenate([[LEAD_IN * radius], for_turns, [LEAD_IN * radius]])
+    for index, (yaw, length) in enumerate(zip(yaws, lengths, strict=True)):
+        first, last = setbacks[index], length - setbacks[index + 1]
+        along = np.linspace(first, last, max(math.ceil(last - first) + 1, 0) * (last > first))
+        points = corners[index] + along[:, None] * sides[index] / length
+        poses = np.column_stack([points, np.full(len(along), yaw)])
+        changes = np.flatnonzero(np.diff(search.fitting(poses), prepend=False, append=False))
+        for begin, end in changes.reshape(-1, 2).tolist():
+            # Room to swerve round whatever is in the way.
+            begin += math.ceil(LEAD_IN * radius) * (begin > 0)
+            end -= math.ceil(LEAD_IN * radius) * (end < len(poses))
+            if begin < end:
+                yield poses[[begin, end - 1]]
+
+
+def _straight(query: Query, search: PoseSearch, ends: GridPoses) -> GridPoses:
+    """Only the first pose, if a corner of something sticks out between the poses that fit."""
+    links = np.zeros(2, LINK)
+    links["pose"], links["motions"][0, 0, 0] = ends, math.dist(ends[0, :2], ends[1, :2])
+    is_clear = price(search.driver, links) < math.inf
+    return poses_along(search.driver, links, query.spacing) if is_clear else ends[:1]
+
+
+def _is_direct(search: PoseSearch, poses: GridPoses) -> bool:
+    most = MOST_DETOUR * math.dist(poses[0, :2], poses[-1, :2]) + search.driver.steering.easy_radius
+    return smoothing.length_of(np.ascontiguousarray(poses[:, :2])) <= most

@@ -1,0 +1,116 @@
+"""The legs of a shaped robot's trip, from stop to stop. In grid coordinates."""
+
+import math
+import sys
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from astar_planner.costmap.layers import Layers
+from astar_planner.kernels.poses.curves import wrapped
+from astar_planner.kernels.poses.link_smoothing import price
+from astar_planner.model.arrays import Array, GridPoses
+from astar_planner.model.geometry import Pose
+from astar_planner.planning.query import Query
+from astar_planner.planning.shaped import ends as pose_ends
+from astar_planner.planning.shaped.smoothing import poses_along, smoothed
+from astar_planner.planning.world import World
+from astar_planner.search.poses.search import Failure, PoseSearch
+from astar_planner.search.poses.tree import Roots
+
+TRIAL_EFFORT = 5000  # expansions, for a way that is only one of several
+_searches: WeakKeyDictionary[World, tuple[Layers, PoseSearch]] = WeakKeyDictionary()
+
+
+class PoseLeg(NamedTuple):
+    poses: GridPoses
+    cost: float
+    start_root: int
+    is_moved: bool = False  # it ends near its stop, not at it
+    lane_costs: Array | None = None
+
+    @property
+    def end(self) -> Roots:
+        return Roots.at(self.poses[-1:])
+
+
+def pose_search(world: World) -> PoseSearch:
+    """Made when it is first needed, and kept for as long as the world is."""
+    layers, search = _searches.get(world, (None, None))
+    if (
+        not (layers and search)
+        or layers.settings != world.settings
+        or search.driver.base.wrong_ways is not world.wrong_ways
+    ):
+        search = PoseSearch(world.costmap, world.settings, world.wrong_ways)
+    elif layers is not world.layers:
+        search.guides.forget()
+    _searches[world] = world.layers, search
+    return search
+
+
+def drive(
+    query: Query, starts: Roots, goals: Roots, any_heading: bool = False, effort: int = sys.maxsize
+) -> PoseLeg | Failure:
+    """Search, smooth, and lay poses."""
+    search = pose_search(query.world)
+    way = search.connect(starts, goals, query.deadline, effort)
+    if query.observer is not None and way is not Failure.TOO_NARROW:
+        query.observer(search.exploration())
+    if isinstance(way, Failure):
+        return way
+    links = way.links
+    if any_heading:
+        links["pose"][-1, 2] = math.nan
+    if query.world.settings.smooth:
+        links = smoothed(search.driver, links, query.deadline)
+    poses = poses_along(search.driver, links, query.spacing)
+    poses[-1, :2] = goals.poses[way.roots[1], :2]
+    return PoseLeg(poses, price(search.driver, links), way.roots[0])
+
+
+def drive_to(query: Query, starts: Roots, stop: Pose) -> PoseLeg | Failure | None:
+    """To the stop, or else within `goal_tolerance`. None if the robot fits nowhere there."""
+    search, any_heading = pose_search(query.world), math.isnan(stop[2])
+    goals = pose_ends.exactly_at(search, stop, starts)
+    exact = drive(query, starts, goals, any_heading) if len(goals.poses) else None
+    if isinstance(exact, PoseLeg) or not query.goal_tolerance:
+        return exact
+    reach = query.goal_tolerance / query.world.grid.resolution
+    if (
+        exact is Failure.START_SHUT_IN
+        and search.trees[0].gap_to(stop) > reach + search.lattice.side
+    ):
+        return exact
+    goals = pose_ends.near(search, stop, reach)
+    effort = sys.maxsize if exact in (None, Failure.TOO_NARROW) else TRIAL_EFFORT
+    moved = drive(query, starts, goals, any_heading, effort) if len(goals.poses) else None
+    return moved._replace(is_moved=True) if isinstance(moved, PoseLeg) else exact or moved
+
+
+def turned_for(query: Query, starts: Roots, leg: PoseLeg, next_stop: Pose) -> PoseLeg:
+    """A leg to a via point without a yaw, with the last heading that suits the next leg too."""
+    search, (x, y, arrival) = pose_search(query.world), leg.poses[-1].tolist()
+    headings, goals = (pose_ends.exactly_at(search, each) for each in ((x, y, math.nan), next_stop))
+    if not (len(headings.poses) and len(goals.poses)):
+        return leg
+    any_heading = math.isnan(next_stop[2])
+    ideal = drive(query, headings, goals, any_heading)
+    if isinstance(ideal, Failure):
+        return leg
+    turn = wrapped(ideal.poses[0, 2] - arrival)
+    best, least = leg, math.inf
+    for share in (0.0, 0.5, 1.0) if abs(turn) > 0.1 else (0.0, 1.0):
+        via = pose_ends.exactly_at(search, (x, y, arrival + share * turn))
+        if not len(via.poses):
+            continue
+        into = drive(query, starts, via, effort=TRIAL_EFFORT) if share else leg
+        onward = drive(query, via, goals, any_heading, TRIAL_EFFORT) if share < 1 else ideal
+        if (
+            isinstance(into, PoseLeg)
+            and isinstance(onward, PoseLeg)
+            and into.cost + onward.cost < least
+        ):
+            best, least = into._replace(is_moved=leg.is_moved), into.cost + onward.cost
+        if least <= leg.cost + ideal.cost + search.driver.steering.easy_turn_cost:
+            break
+    return best

@@ -1,0 +1,1 @@
+"""From maps, files and scans to snapshots, with any input that has failed."""

@@ -1,0 +1,1 @@
+"""A* over position and heading."""

@@ -1,0 +1,214 @@
+"""While an input is missing, stale or refused there is no path, and the goal resumes after it."""
+
+import threading
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from astar_planner import Planner
+from astar_planner.errors import InputError
+from astar_planner.replanning.sensing import feeds
+from support.oracles import least_clearance
+from support.supervising import Rig, scan_of
+from support.worlds import room, two_doors
+
+SHUT_DOOR = [(2.9, 0.5, 3, 1.5)]
+
+
+def assert_holds(rig, words):
+    assert (rig.step(), rig.state) == (None, "blocked")
+    assert words in rig.error
+
+
+def test_a_stale_pose_stops_the_robot_until_it_returns():
+    rig = Rig(room())
+    rig.pose = None
+    assert_holds(rig, "no pose")
+    rig.pose = (1, 1, 0)
+    assert rig.step() is not None
+
+
+def test_a_robot_at_a_shut_door_stays_there_when_the_lidar_dies():
+    rig = Rig(two_doors(upper=False), boxes=SHUT_DOOR, use_scan=True, patience=60)
+    rig.boxes = None
+    rig.wait(30)
+    assert_holds(rig, "no usable scan from 'lidar'")
+    rig.boxes = SHUT_DOOR
+    assert_holds(rig, "obstacles that the scan saw")
+    assert not any(rig.published)
+    rig.boxes = []
+    assert rig.step() is not None
+
+
+@pytest.mark.parametrize("reading", [np.nan, -np.inf, 0.0, 99.0, 0.1])
+def test_scans_that_say_nothing_are_as_bad_as_none(reading):
+    rig = Rig(room(), use_scan=True)
+    rig.boxes, blank = None, scan_of([], rig.pose)
+    for _ in range(10):
+        rig.inputs.absorb("lidar", replace(blank, ranges=np.full(240, reading)), rig.now)
+        rig.step(0.11)
+    assert_holds(rig, "no reading")
+
+
+def test_a_goal_sent_while_the_lidar_is_down_starts_when_it_is_back():
+    rig = Rig(room(), boxes=None, use_scan=True)
+    assert (rig.wait(20), rig.state) == (None, "blocked")
+    rig.boxes = []
+    assert rig.step() is not None
+
+
+def test_a_door_within_range_min_is_not_forgotten():
+    rig = Rig(two_doors(upper=False), boxes=SHUT_DOOR, use_scan=True, patience=60)
+    rig.lidar, rig.pose = {"range_min": 0.9}, (2.5, 1, 0)
+    assert rig.wait(30) is None
+    rig.boxes = []
+    assert rig.step() is not None
+
+
+def test_a_door_that_shuts_within_range_min_stops_the_robot():
+    rig = Rig(two_doors(upper=False), (2.5, 1, 0), use_scan=True)
+    rig.lidar, rig.boxes = {"range_min": 0.9}, SHUT_DOOR
+    assert rig.step() is None
+
+
+def test_two_lidars_keep_their_own_marks_and_both_must_work():
+    rig = Rig(two_doors(upper=False), use_scan=True)
+    rig.inputs.absorb("low", scan_of(SHUT_DOOR, rig.pose), rig.now)
+    assert_holds(rig, "obstacles that the scan saw")
+    rig.inputs.absorb("low", scan_of([], rig.pose), rig.now)
+    assert rig.step() is not None
+    rig.wait(1)
+    assert_holds(rig, "from 'low'")
+
+
+def test_the_robots_own_body_is_no_obstacle():
+    rig = Rig(room(), boxes=[(1.12, 0.97, 1.15, 1.03)], use_scan=True)
+    assert (rig.path.length, rig.path.clear_from) == (pytest.approx(4), 0)
+
+
+@pytest.mark.parametrize("feed", ["map", "mask"])
+def test_a_refused_grid_holds_the_robot_until_a_good_one_comes(feed):
+    rig = Rig(room())
+    getattr(rig.inputs, feed).refuse("it is cut short")
+    rig.wait(20)
+    assert_holds(rig, "unusable: it is cut short")
+    getattr(rig.inputs, feed).accept(room(), "map", rig.now)
+    assert rig.step() is not None
+
+
+def test_a_mask_that_is_expected_is_waited_for():
+    rig = Rig(room(), use_keepout_mask=True)
+    assert (rig.path, rig.state) == (None, "waiting")
+    rig.inputs.mask.accept(room(), "map", rig.now)
+    assert rig.step() is not None
+
+
+def test_a_mask_follows_its_frame():
+    rig, mask = Rig(room()), room((0, 0, 1, 2), size=(1, 2))
+    rig.inputs.mask.accept(mask, "cart", rig.now)
+    assert_holds(rig, "cannot place the keepout mask")
+    rig.frames["cart", "map"] = (2.5, 2, 0)
+    assert rig.step().length == pytest.approx(4)
+    scene, rig.frames["cart", "map"] = rig.snapshot.scene, (2.5, 2.001, 0)
+    rig.step()
+    assert rig.snapshot.scene is scene
+    rig.frames["cart", "map"] = (2.5, 0, 0)
+    assert least_clearance(room((2.5, 0, 3.5, 2)), rig.step().poses) >= 0.22
+
+
+@pytest.mark.parametrize(
+    ("is_costmap", "period"), [(True, 0.2), (True, 1), (False, 0.2), (False, 5)]
+)
+def test_a_stream_of_grids_that_stops_is_stale_and_a_latched_one_never(is_costmap, period):
+    grid = Planner(room()).costmap() if is_costmap else room()
+    rig = Rig(grid, map_is_costmap=is_costmap, start_source="initialpose")
+    first = rig.path
+    assert rig.wait(100) is first
+    for _ in range(30):
+        assert rig.step(period, grid) is first
+    rig.wait(max(2, 3 * period) + 0.5)
+    assert_holds(rig, "have stopped")
+    assert rig.step(0.1, grid) is not None
+
+
+def test_a_large_file_is_read_elsewhere_and_is_missing_meanwhile(tmp_path):
+    file, threads = tmp_path / "lanes.geojson", []
+    file.write_bytes(bytes(feeds.LARGEST_QUICK_FILE + 1))
+    may_finish = threading.Event()
+
+    def load(_name):
+        threads.append(threading.current_thread())
+        may_finish.wait()
+        raise ValueError("not JSON")
+
+    feed = feeds.FileFeed(str(file), load, may_wait=False)
+    with pytest.raises(InputError, match="still reading"):
+        feed.content()
+    may_finish.set()
+    feed._content.exception(60)
+    with pytest.raises(InputError, match="not JSON"):
+        feed.content()
+    assert threads != [threading.current_thread()]
+
+
+@pytest.mark.parametrize(
+    ("settings", "gap"),
+    [({}, 0.19), ({"footprint": "[[0.3, 0.2], [-0.3, 0.2], [-0.3, -0.2], [0.3, -0.2]]"}, 0.33)],
+)
+@pytest.mark.compiled
+def test_a_thing_in_the_padding_is_an_obstacle_unless_it_moves_with_the_robot(settings, gap):
+    rig = Rig(room(), boxes=[(1 + gap, 0.99, 1.01 + gap, 1.01)], use_scan=True, **settings)
+    assert len(rig.snapshot.scene.obstacles)
+    rig.pose, rig.boxes = (1, 1.5, 0), [(1 + gap, 1.49, 1.01 + gap, 1.51)]
+    rig.step()
+    assert not (rig.snapshot.scene.obstacles[:, 1] > 1.2).any()
+
+
+def test_a_lidar_that_looks_through_what_is_too_close_clears_nothing_there():
+    rig = Rig(two_doors(upper=False), boxes=SHUT_DOOR, use_scan=True, patience=60)
+    rig.lidar, rig.pose, rig.boxes = {"range_min": 0.9}, (2.5, 1, 0), []
+    assert rig.wait(30) is None
+
+
+def test_an_explorer_keeps_clear_of_what_it_sees_just_beyond_the_edge():
+    wall = [(3.02, 0, 3.2, 2)]
+    rig = Rig(room(size=(3, 2)), goal=(5, 1, 0), boxes=wall, use_scan=True, allow_unknown=True)
+    assert rig.path.poses[:, 0].max() <= 3.02 - 0.22
+
+
+def test_one_floor_after_another_is_no_stream():
+    rig = Rig(room(), goal=None)
+    for floor in range(12):
+        rig.inputs.map.accept(two_doors(floor % 2), "map", rig.now, is_loaded=True)
+        rig.step(60)
+    rig.step(1000)
+    assert rig.snapshot.fault is None
+
+
+def test_an_outage_uses_up_none_of_the_patience_for_a_blocked_way():
+    rig = Rig(two_doors(upper=False), use_scan=True)
+    rig.boxes = None
+    rig.wait(100)
+    rig.boxes = SHUT_DOOR
+    assert (rig.wait(25), rig.state) == (None, "blocked")
+    rig.boxes = []
+    assert rig.step() is not None
+
+
+def test_one_missed_pose_during_a_slow_first_search_does_not_end_the_goal():
+    rig = Rig(room(), goal=None)
+    rig.executor.is_slow = True
+    rig.send((5, 1, 0))
+    rig.wait(15)
+    rig.pose = None
+    rig.step()
+    rig.pose, rig.executor.is_slow = (1, 1, 0), False
+    assert rig.step() is not None
+
+
+def test_a_lost_pose_is_a_fault_even_without_a_goal():
+    rig = Rig(room(), pose=None, goal=None)
+    assert rig.inputs.pose_fault() is None
+    for rig.pose in ((1, 1, 0), None):
+        assert (rig.inputs.pose_fault() is None) == (rig.pose is not None)
