@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from astar_planner import GridMap, Planner, Settings
+from astar_planner import GridMap, Path, Planner, Settings
 from benchmarks.workloads import in_metres, queries
 from support.oracles import cost_along, turns
+from support.pursuit_model import pursued
 
-HEADER = """| Map | Length, m | Least clearance, m | Turning, degrees a metre | \
-Paths with no turn over 20 degrees | Worst cost ratio |
-|---|--:|--:|--:|--:|--:|"""
+HEADER = """| Map | Length, m | Least clearance, m | That of pure pursuit's track | \
+Turning, degrees a metre | Paths with no turn over 20 degrees | Worst cost ratio |
+|---|--:|--:|--:|--:|--:|--:|"""
 
 
 def compare(name: str, grid: GridMap, count: int, seed: int) -> str:
@@ -19,11 +20,19 @@ def compare(name: str, grid: GridMap, count: int, seed: int) -> str:
         paths = [planner.plan(*trip) for trip in in_metres(grid, queries(planner, count, seed))]
         angles = [turns(path.poses) for path in paths]
         length = sum(path.length for path in paths)
-        clearance = np.mean([min(planner.clearance(path), 0.7) for path in paths])
+        tracks = [Path(pursued(path.poses), 0) for path in paths]
+        rooms = [
+            np.mean([min(planner.clearance(p), 0.7) for p in each]) for each in (paths, tracks)
+        ]
         gentle = np.mean([each.max(initial=0) <= 20 for each in angles])
         turning = np.concatenate(angles).sum() / length
         means.append(
-            [f"{length / count:.1f}", f"{clearance:.2f}", f"{turning:.0f}", f"{gentle:.0%}"]
+            [
+                f"{length / count:.1f}",
+                *map("{:.2f}".format, rooms),
+                f"{turning:.0f}",
+                f"{gentle:.0%}",
+            ]
         )
         costs.append(np.array([cost_along(grid, planner.cell_costs, p.poses) for p in paths]))
     cells = [" / ".join(pair) for pair in zip(*means, strict=True)]
