@@ -9,7 +9,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-SIGNAL_POLL_PERIOD = 0.1
+SIGNAL_POLL_PERIOD = 0.25
 
 
 def forward_library_warnings(node: Any) -> None:

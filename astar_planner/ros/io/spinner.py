@@ -14,7 +14,7 @@ from rclpy.exceptions import InvalidHandle
 from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.node import Node
 
-EVENT_PERIOD = 0.1  # QoS events are rare, and outnumber all else, so most rounds leave them out
+EVENT_PERIOD = 0.2  # QoS events are rare, and outnumber all else, so most rounds leave them out
 KINDS = "subscription", "guard_condition", "timer", "service"
 
 

@@ -21,7 +21,7 @@ from astar_planner.ros.planner.displays import Displays
 from astar_planner.ros.planner.listeners import Listeners
 from astar_planner.ros.planner.plan_publisher import PlanPublisher
 
-TICK = 0.05
+TICK, IDLE_TICK = 0.05, 0.2  # seconds; with a goal, and without
 
 logger = logging.getLogger(__name__)
 
@@ -40,13 +40,18 @@ class Loop:
         self._pose_fault: Exception | None = None  # while there is no goal to report it
         self._wake = node.create_guard_condition(self.step)
         # On the wall's clock, so that a paused simulation still answers and reports.
-        node.create_timer(TICK, self._tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        steady = Clock(clock_type=ClockType.STEADY_TIME)
+        self._goal_timer = node.create_timer(TICK, self._tick, clock=steady)
+        node.create_timer(IDLE_TICK, self._idle_tick, clock=steady)
 
     @property
     def frame(self) -> str:
         return self.listeners.inputs.frame
 
     def set_goal(self, goal: Goal, refusal: Exception | None = None) -> None:
+        if self._goal_timer.is_canceled():
+            self._goal_timer.reset()
+        self._pose_fault = None
         self.listeners.inputs.lidars.forget_returns()
         self.supervisor.set_goal(goal, self.listeners.now(), refusal)
         self.step()
@@ -102,8 +107,13 @@ class Loop:
         self._pose_fault = inputs.pose_fault() if is_idle else None
         if is_idle:
             inputs.lidars.forget_returns()
+            self._goal_timer.cancel()
         self._plan.greet_newcomers()
         self.diagnostics.repeat()
+
+    def _idle_tick(self) -> None:
+        if self._goal_timer.is_canceled():
+            self._tick()
 
     def _on_pose(self) -> None:
         if self.supervisor.status.state is State.WAITING:
