@@ -21,7 +21,7 @@ from launch.actions import (
 )
 from launch.event_handlers import OnProcessIO, OnShutdown
 from launch.events import matches_action
-from launch.events.process import ProcessExited, SignalProcess
+from launch.events.process import ProcessExited, ProcessIO, SignalProcess
 from launch.frontend.parse_substitution import parse_substitution
 from launch.launch_description_sources import AnyLaunchDescriptionSource
 from launch.utilities import perform_substitutions
@@ -38,6 +38,7 @@ ARGUMENTS = {
     "use_sim_time": f"Follow /clock. {FROM_NAV2}",
 }
 BAD_INPUT = 2  # the exit status of a node that refuses its parameters
+PLANNER_IS_UP = b"The planner is up"  # what the standby node prints
 UNDER_NAV2 = {"map_is_costmap": True, "serve_nav2_actions": True, "serve_navigation_actions": False}
 
 # Jazzy cannot remap an action by its name, only by its parts.
@@ -92,9 +93,11 @@ def switch(context: LaunchContext) -> list[Action]:
     )
     # Nav2's bringup fails for good if the actions are late, so it starts once they are up.
     pending = [nav2_group(source, dict(given), scoped=own_launch_file is None)]
-    when_up = OnProcessIO(
-        target_action=standby, on_stdout=lambda _: pending.pop() if pending else None
-    )
+
+    def on_stdout(event: ProcessIO) -> Action | None:
+        return pending.pop() if pending and PLANNER_IS_UP in event.text else None
+
+    when_up = OnProcessIO(target_action=standby, on_stdout=on_stdout)
     at_end = OnShutdown(on_shutdown=lambda *_: folder.cleanup())
     return [RegisterEventHandler(when_up), RegisterEventHandler(at_end), standby, planner]
 
@@ -154,6 +157,8 @@ def nav2_group(source: AnyLaunchDescriptionSource, arguments: dict, scoped: bool
     arguments["ros_remaps"] = [*arguments.get("ros_remaps", []), *PLANNER_SERVER_ASIDE]
 
     def restore(context: LaunchContext) -> None:
+        if scoped:
+            context.launch_configurations.clear()
         context.launch_configurations.update(arguments)
 
     return GroupAction(

@@ -1,5 +1,6 @@
 """With the real `ros2 launch` and tf2_ros, where they and this package are installed."""
 
+import math
 import os
 import re
 import shutil
@@ -167,9 +168,13 @@ def test_no_argument_leaks_to_a_later_launch_file(probe, their_nav2, tmp_path, n
 def test_an_upside_down_lidar_is_placed_by_tf(probe):
     broadcast(probe, ("map", "base_link", 1, 1, (0, 0, 1)), ("base_link", "lidar", 0, 1, (1, 0, 0)))
     planner = PlannerClient(probe, room(), start_source="tf", use_scan=True)
-    assert planner.plan_to(5, 1)[:, 1] == pytest.approx(1)
     scans = probe.connected(LaserScan, "scan", qos_profile_sensor_data)
-    scan = LaserScan(angle_min=np.arctan2(1, 2), range_max=9.0, ranges=[5**0.5])
-    scan.header = planner.header("lidar")
-    scans.publish(scan)
-    assert np.hypot(*(planner.next_plan()[:, :2] - (3, 1)).T).min() > 0.22
+    beam = {"angle_min": math.atan2(1, 2), "range_max": 9.0, "ranges": [math.inf]}
+    probe.create_timer(
+        0.1, lambda: scans.publish(LaserScan(header=planner.header("lidar"), **beam))
+    )
+    planner.wait_for_map()
+    assert planner.plan_to(5, 1)[:, 1] == pytest.approx(1)
+    beam["ranges"] = [5**0.5]
+    detour = probe.wait_for(lambda: planner.next_plan().tolist())
+    assert min(math.dist(pose[:2], (3, 1)) for pose in detour) > 0.22
