@@ -13,6 +13,7 @@ from astar_planner.kernels.grid.flood import Bridges, FloodSpace, descend
 from astar_planner.kernels.grid.lanes import check_bridges
 from astar_planner.model.arrays import Array, Costs, GridPoints, Nodes, WorldPoints, WrongWays
 from astar_planner.model.grid import GridMap
+from astar_planner.search.bypasses import Links, closed_stretches, sidesteps
 from astar_planner.search.flood import UNITS_PER_CELL
 from astar_planner.search.route_graph import RouteGraph
 
@@ -45,7 +46,8 @@ def cut_up(graph: RouteGraph) -> Pieces:
 
 
 class LaneNetwork:
-    """Each station is a node after the cells. Bridges are the pieces, and lines to cells' centres.
+    """Each station is a node after the cells. Bridges are the pieces, bypasses round those that
+    are closed, and lines to cells' centres.
 
     Lanes are made cheaper by `off_lane_weight`, so that cells cost what they do in any flood.
     """
@@ -71,23 +73,29 @@ class LaneNetwork:
         sources, targets = nodes[self._firsts], nodes[self._lasts]
         leave_from = np.zeros(self.first_station + count, np.uint8)
         leave_from[sources] = 1
-        self._all = self._open = Bridges(
-            leave_from, sources, targets, costs[order].astype(np.int64)
-        )
-        self._most_from_one = int(np.unique(sources, return_counts=True)[1].max(initial=0))
+        self._all = Bridges(leave_from, sources, targets, costs[order].astype(np.int64))
+        self._is_piece = np.maximum(self._firsts, self._lasts) < count
+        self._pieces = Links(self._firsts, self._lasts, self._all.costs).only(self._is_piece)
+        self._units_per_cell = UNITS_PER_CELL / weight
+        self._most_from_one = _most_alike(sources)
 
     def over(self, space: FloodSpace, wrong_ways: WrongWays) -> FloodSpace:
         """The costmap's own space, plus the bridges that are clear as things stand."""
         if self._revision != self._costmap.revision or self._wrong_ways is not wrong_ways:
-            checker, is_open = self._costmap.lenient_checker, np.empty(len(self._firsts), bool)
-            ruled, lines = checker._replace(wrong_ways=wrong_ways), (self._firsts, self._lasts)
-            check_bridges(checker, ruled, self._ends, *lines, is_open)
-            for nodes in (self._all.sources, self._all.targets):
-                is_blocked = checker.weights.take(nodes, mode="clip") == IMPASSABLE
-                is_open &= ~is_blocked | (nodes >= self.first_station)
-            self._open = Bridges(self._all.leave_from, *(each[is_open] for each in self._all[1:]))
             self._revision, self._wrong_ways = self._costmap.revision, wrong_ways
-        return space._replace(bridges=self._open, most_successors=8 + self._most_from_one)
+            self._check()
+        return space._replace(bridges=self._open, most_successors=self._most_successors)
+
+    def bypasses_on(self, stations: Nodes) -> list[int]:
+        """The places in a run that are reached by a bypass."""
+        known = self._bypasses.sources * len(self.points) + self._bypasses.targets
+        steps = stations[:-1] * len(self.points) + stations[1:]
+        return (np.flatnonzero(np.isin(steps, known)) + 1).tolist() if len(known) else []
+
+    def close_bypass(self, source: int, target: int) -> None:
+        """Until the costmap changes."""
+        sources, targets, _ = self._bypasses
+        self._open_with(self._bypasses.only((sources != source) | (targets != target)))
 
     def runs_to(self, space: FloodSpace, costs: Array, goal: int) -> list[Nodes]:
         """After a flood: the stations of each stretch of lanes on the way to a cell, in order."""
@@ -103,3 +111,32 @@ class LaneNetwork:
             runs.append(np.array(run[::-1]))
             node = descend(space, costs, node)
         return runs[::-1]
+
+    def _check(self) -> None:
+        checker, is_open = self._costmap.lenient_checker, np.empty(len(self._firsts), bool)
+        ruled = checker._replace(wrong_ways=self._wrong_ways)
+        check_bridges(checker, ruled, self._ends, self._firsts, self._lasts, is_open)
+        for nodes in (self._all.sources, self._all.targets):
+            is_blocked = checker.weights.take(nodes, mode="clip") == IMPASSABLE
+            is_open &= ~is_blocked | (nodes >= self.first_station)
+        self._is_open = is_open
+        #: For each station, whether a grid search can begin or end there.
+        self.is_clear = np.zeros(len(self.points), bool)
+        self.is_clear[self._firsts[is_open & (self._lasts >= len(self.points))]] = True
+        closed = closed_stretches(self._pieces, is_open[self._is_piece], self.is_clear)
+        aside = sidesteps(checker, self.points, closed, self._costmap.resolution)
+        sources, targets, costs = closed.only(aside < np.inf)
+        extra = (2 * aside[aside < np.inf] * self._units_per_cell).astype(np.int64)
+        self._open_with(Links(sources, targets, (costs + extra).clip(max=DEAREST_BRIDGE)))
+
+    def _open_with(self, bypasses: Links) -> None:
+        self._bypasses, first = bypasses, self.first_station
+        bridges = [each[self._is_open] for each in self._all[1:]]
+        added = bypasses.sources + first, bypasses.targets + first, bypasses.costs
+        places = bridges[0].searchsorted(added[0])
+        self._open = Bridges(self._all.leave_from, *map(np.insert, bridges, [places] * 3, added))
+        self._most_successors = 8 + self._most_from_one + _most_alike(bypasses.sources)
+
+
+def _most_alike(nodes: Nodes) -> int:
+    return int(np.unique(nodes, return_counts=True)[1].max(initial=0))

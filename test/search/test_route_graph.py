@@ -12,6 +12,8 @@ from astar_planner import (
     Planner,
     RouteGraph,
     Settings,
+    Zone,
+    Zones,
     load_graph,
     load_map,
 )
@@ -121,7 +123,7 @@ def test_the_weight_decides_whether_lanes_pay():
 
 def test_a_lane_that_is_too_narrow_for_this_robot_is_skipped():
     graph = RouteGraph([*pairwise("ab"), *pairwise("adcb")], CORNERS)
-    grid = room((5, 1.15, 5.2, 3), size=HALL)
+    grid = room((5, 1.15, 5.2, 3), (5, 0, 5.2, 0.85), size=HALL)
     path = Planner(grid, route_graph=graph).plan((1, 1), (9, 1))
     assert passes(path, (5, 5))
     slim = Planner(grid, Settings(robot_radius=0.1), route_graph=graph)
@@ -151,7 +153,8 @@ def test_trips_on_real_lanes_are_clear(name):
         assert least_clearance(grid, path.poses) >= 0.22
 
 
-LONG_LANE = RouteGraph([(0, 1)], {0: (1, 3), 1: (9, 3)})
+LONG_LANE_ENDS = {0: (1, 3), 1: (9, 3)}
+LONG_LANE = RouteGraph([(0, 1)], LONG_LANE_ENDS)
 
 
 def test_the_robot_passes_an_obstacle_on_its_lane_and_rejoins():
@@ -159,9 +162,38 @@ def test_the_robot_passes_an_obstacle_on_its_lane_and_rejoins():
     planner.update_obstacles([(5, 3)])
     path = planner.plan((1, 3), (9, 3))
     off_lane = path.poses[np.abs(path.poses[:, 1] - 3) > 0.03, 0]
-    assert 3.7 < off_lane.min() < off_lane.max() < 6.3
-    assert np.nansum(path.lane_costs) == pytest.approx(6.5, abs=0.6)
+    assert 3.3 < off_lane.min() < off_lane.max() < 6.7
+    assert np.nansum(path.lane_costs) == pytest.approx(8.5, abs=0.6)
     assert planner.remaining_cost(path) < np.inf
+
+
+@pytest.mark.parametrize("mark", [(5, 1), (4.75, 1.1), (9, 1)], ids=["on", "beside", "at a node"])
+def test_a_small_obstacle_is_no_reason_to_take_other_lanes(mark):
+    ends = {**CORNERS, "e": (9, 4)}
+    edges = [*pairwise("abe"), ("a", "d", 5), ("d", "c", 8), ("c", "e", 1)]
+    planner = Planner(room(size=HALL), route_graph=RouteGraph(edges, ends))
+    planner.update_obstacles([mark])
+    path = planner.plan((1, 1), (9, 4))
+    assert passes(path, (3, 1), 0.03)
+    assert path.length < 12
+    assert planner.costs([(1, 1)], [(9, 4)]) == pytest.approx(planner.remaining_cost(path), rel=0.1)
+
+
+@pytest.mark.compiled
+def test_a_robot_that_is_passing_an_obstacle_does_not_go_back_to_its_lane():
+    planner = Planner(room(size=HALL), route_graph=RouteGraph([(0, 1), (1, 0)], LONG_LANE_ENDS))
+    planner.update_obstacles([(5, 3)])
+    for pose in planner.plan((1, 3), (9, 3)).poses[50:100:4]:
+        assert planner.plan(pose[:2], (9, 3)).poses[:, 0].min() > pose[0] - 0.05
+
+
+@pytest.mark.compiled
+def test_a_bypass_that_a_zone_forbids_is_not_taken():
+    graph = RouteGraph([*pairwise("ab"), *pairwise("adcb")], CORNERS)
+    against = Zones([Zone(([(4.7, 0), (5.3, 0), (5.3, 4), (4.7, 4)],), np.pi)])
+    assert passes(
+        Planner(room(size=HALL), route_graph=graph, zones=against).plan((1, 1), (9, 1)), (5, 5)
+    )
 
 
 def test_an_obstacle_behind_the_robot_changes_nothing():
@@ -173,11 +205,13 @@ def test_an_obstacle_behind_the_robot_changes_nothing():
 
 @pytest.mark.parametrize("seed", range(1, 21))
 def test_costs_with_lanes_equal_dijkstra_over_floor_and_lanes(seed):
-    """Two-way lanes between cells' centres, too short to be cut up, some of them through a wall."""
+    """Two-way lanes between cells' centres, too short to be cut up, some of them through a wall.
+
+    The wall is too long to be passed."""
     rng, weight = np.random.default_rng(seed), seed % 5 * 3 + 1
-    occupancy = np.zeros((12, 12), np.int8)
-    occupancy[:9, 6] = 100
-    cells = np.argwhere(occupancy == 0)[rng.choice(135, 40, replace=False)]
+    occupancy = np.zeros((26, 12), np.int8)
+    occupancy[:25, 6] = 100
+    cells = np.argwhere(occupancy[:12] == 0)[rng.choice(132, 40, replace=False)]
     gaps = np.hypot(*(cells[:, None] - cells).T)
     pairs = [(a, b) for a, b in np.argwhere((gaps > 0) & (gaps < 4)) if (a + b) % 3]
     edges = [(a, b, 0.1 * gaps[a, b] * rng.uniform(0.2, 2)) for a, b in pairs]

@@ -13,6 +13,7 @@ from astar_planner.model.arrays import Array, WrongWays
 
 SECTOR = math.tau / 24
 EXACT = 1e-6  # radians; a heading this near a grid direction, or a right angle, is on it
+COS, SIN = np.cos(np.arange(25) * SECTOR), np.sin(np.arange(25) * SECTOR)  # of the sectors' edges
 
 
 @subroutine
@@ -31,12 +32,13 @@ def heading_bit(dx: float, dy: float) -> int:
 def against_and_along(yaw: float) -> tuple[int, int]:
     """The headings that may have a component against `yaw`, and those that surely go along it."""
     against = along = 0
+    x, y = math.cos(yaw), math.sin(yaw)
     for direction in range(8):
-        component = math.cos(3 * direction * SECTOR - yaw)
+        component = COS[3 * direction] * x + SIN[3 * direction] * y
         against |= (component < -EXACT) << direction
         along |= (component > EXACT) << direction
     for sector in range(24):
-        least = min(math.cos(sector * SECTOR - yaw), math.cos((sector + 1) * SECTOR - yaw))
+        least = min(COS[sector] * x + SIN[sector] * y, COS[sector + 1] * x + SIN[sector + 1] * y)
         against |= (least < -EXACT) << (8 + sector)
         along |= (least >= -EXACT) << (8 + sector)
     return against, along
