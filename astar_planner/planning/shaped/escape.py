@@ -16,12 +16,12 @@ from astar_planner.model.arrays import GridPoses
 from astar_planner.model.geometry import Pose
 from astar_planner.planning.ends.start_escape import ESCAPE_KINDS, rooms_along
 from astar_planner.planning.query import Query
+from astar_planner.planning.shaped.sliding import ROUNDING, slides
 from astar_planner.planning.shaped.smoothing import poses_along
 from astar_planner.search.poses.driver import HEADINGS
 from astar_planner.search.poses.search import PoseSearch
 from astar_planner.search.poses.tree import Roots, poses_of
 
-ROUNDING = 1e-6  # cells
 ESCAPE_COST = 5.0  # of a stretch of the escape, against the same stretch in the clear
 MOST_ESCAPES = 24
 EFFORT = 4000  # poses, for leaving a margin
@@ -38,27 +38,45 @@ class Escapes(NamedTuple):
     ends: Roots
 
 
-def escapes_from(query: Query, search: PoseSearch, start: Pose) -> Escapes | None:
-    """None if the robot is stuck."""
+def escapes_from(query: Query, search: PoseSearch, start: Pose) -> Iterator[Escapes]:
+    """Those that the robot can steer, then any slides. None at all if it is stuck."""
     world, at_start = query.world, np.array([start])
-    if search.fitting(at_start)[0]:
-        return Escapes([at_start], Roots.at(at_start))
-    body = body_of(world.settings, world.grid.resolution)
-    rooms = dict(zip(ESCAPE_KINDS, rooms_along(world.costmap, body, at_start), strict=True))
     tolerance = world.settings.start_tolerance / world.grid.resolution
-    if not (rooms[cells.WALL] and rooms[cells.MARK] and (tolerance or not rooms[cells.KEEPOUT])):
-        return None
     # All of the body may have to pass what it is beside.
-    reach = tolerance + 2 * max(search.driver.body.box[2:]) if rooms[cells.KEEPOUT] else math.inf
+    reach = tolerance + 2 * max(search.driver.body.box[2:])
+    if search.fitting(at_start)[0]:
+        yield Escapes([at_start], Roots.at(at_start))
+    elif found := _steered(query, search, start, reach):
+        yield _cheapest_first(found)
+    if tolerance and (found := list(slides(query, search, start, reach))):
+        yield _cheapest_first(found)
+
+
+def _cheapest_first(found: list[tuple[GridPoses, float]]) -> Escapes:
+    ways, costs = zip(*sorted(found, key=lambda each: each[1]), strict=True)
+    return Escapes(ways, Roots(np.array([way[-1] for way in ways]), ESCAPE_COST * np.array(costs)))
+
+
+def _steered(
+    query: Query, search: PoseSearch, start: Pose, reach: float
+) -> list[tuple[GridPoses, float]]:
+    world = query.world
+    body = body_of(world.settings, world.grid.resolution)
+    rooms = dict(
+        zip(ESCAPE_KINDS, rooms_along(world.costmap, body, np.array([start])), strict=True)
+    )
+    may_move = world.settings.start_tolerance or not rooms[cells.KEEPOUT]
+    if not (rooms[cells.WALL] and rooms[cells.MARK] and may_move):
+        return []
+    reach = reach if rooms[cells.KEEPOUT] else math.inf
     usual = search.lattice
     fine = usual._replace(
         side=usual.side / FINER, headings=min(usual.headings * FINER, HEADINGS[-1])
     )
     for lattice in (fine, usual) if all(rooms.values()) else (usual, fine):
         if found := list(islice(_exits(query, search, lattice, start, rooms, reach), MOST_ESCAPES)):
-            ways, costs = zip(*found, strict=True)
-            return Escapes(ways, Roots(np.array([way[-1] for way in ways]), np.array(costs)))
-    return None
+            return found
+    return []
 
 
 def _exits(
@@ -78,7 +96,7 @@ def _exits(
             if is_first and np.abs(tree.nodes["length"][branch]).sum() <= reach:
                 way = poses_along(driver, tree.links(branch, False), query.spacing)
                 if all(map(float.__ge__, rooms_along(world.costmap, body, way), least)):
-                    yield way, ESCAPE_COST * tree.nodes["g"].item(node)
+                    yield way, tree.nodes["g"].item(node)
                     effort = min(effort, len(tree.nodes) + EFFORT)
         if len(tree.nodes) > effort:
             return

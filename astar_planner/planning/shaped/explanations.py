@@ -32,7 +32,7 @@ NEARBY = 5.0  # robot sizes and turning radii
 def stuck(world: World, start: Pose) -> StartBlockedError:
     body = body_of(world.settings, world.grid.resolution)
     advice = explanations.why_stuck(world, cell_of(start[:2]))
-    if not body.clearance(world.costmap.codes, cells.WALL | cells.MARK, np.array([start]), 1.0):
+    if not body.clearance(world.costmap.codes, cells.WALL, np.array([start]), 1.0):
         advice = "check the robot's localisation"
     elif not world.settings.allow_reversing:
         advice += ", and the robot may not back out (allow_reversing)"
@@ -40,15 +40,17 @@ def stuck(world: World, start: Pose) -> StartBlockedError:
 
 
 def refusal(
-    query: Query, starts: Roots, stop: Pose, name: str, failure: Failure | None
+    query: Query, starts: Roots, stop: Pose, names: tuple[str, str], failure: Failure | None
 ) -> PlanningError:
+    """`names` are those of the leg's two ends."""
+    name = names[1]
     if failure is None:
         return _no_fit(query, stop, name)
     if failure is Failure.TOO_NARROW:
         return _too_narrow(query, starts, stop)
     world, search = query.world, pose_search(query.world)
     driver, at_goal = search.driver, failure is Failure.GOAL_SHUT_IN
-    nodes, end = search.trees[at_goal].nodes[1:], name if at_goal else "start"
+    nodes, end = search.trees[at_goal].nodes[1:], names[at_goal]
     nearby = NEARBY * (size_of(driver.body.reach, driver.margin) + driver.steering.least_radius)
     cause = f"there is no room to turn at the {end}"
     if math.hypot(np.ptp(nodes["x"]), np.ptp(nodes["y"])) > nearby:

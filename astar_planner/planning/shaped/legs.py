@@ -5,9 +5,12 @@ import sys
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+import numpy as np
+
 from astar_planner.costmap.layers import Layers
-from astar_planner.kernels.poses.curves import wrapped
+from astar_planner.kernels.poses.curves import ANY_GEAR, shift_cost
 from astar_planner.kernels.poses.link_smoothing import price
+from astar_planner.kernels.poses.links import end_gear
 from astar_planner.model.arrays import Array, GridPoses
 from astar_planner.model.geometry import Pose
 from astar_planner.planning.query import Query
@@ -25,12 +28,20 @@ class PoseLeg(NamedTuple):
     poses: GridPoses
     cost: float
     start_root: int
+    gear: int  # at its end
     is_moved: bool = False  # it ends near its stop, not at it
     lane_costs: Array | None = None
 
     @property
     def end(self) -> Roots:
         return Roots.at(self.poses[-1:])
+
+
+def ends_of(legs: list[PoseLeg]) -> Roots:
+    """Where the next leg may begin. The cheapest of the `legs` comes first."""
+    costs = np.array([leg.cost for leg in legs])
+    poses, gears = np.array([leg.poses[-1] for leg in legs]), tuple(leg.gear for leg in legs)
+    return Roots(poses, costs - costs[0], gears)
 
 
 def pose_search(world: World) -> PoseSearch:
@@ -65,7 +76,13 @@ def drive(
         links = smoothed(search.driver, links, query.deadline)
     poses = poses_along(search.driver, links, query.spacing)
     poses[-1, :2] = goals.poses[way.roots[1], :2]
-    return PoseLeg(poses, price(search.driver, links), way.roots[0])
+    root = way.roots[0]
+    cost = price(search.driver, links)
+    gear = starts.gears[root] if starts.gears else ANY_GEAR
+    if len(poses) > 1:
+        cost += shift_cost(search.driver.steering, gear, end_gear(links[0], 0))
+        gear = end_gear(links[-2], 1)
+    return PoseLeg(poses, cost, root, gear)
 
 
 def drive_to(query: Query, starts: Roots, stop: Pose) -> PoseLeg | Failure | None:
@@ -85,32 +102,3 @@ def drive_to(query: Query, starts: Roots, stop: Pose) -> PoseLeg | Failure | Non
     effort = sys.maxsize if exact in (None, Failure.TOO_NARROW) else TRIAL_EFFORT
     moved = drive(query, starts, goals, any_heading, effort) if len(goals.poses) else None
     return moved._replace(is_moved=True) if isinstance(moved, PoseLeg) else exact or moved
-
-
-def turned_for(query: Query, starts: Roots, leg: PoseLeg, next_stop: Pose) -> PoseLeg:
-    """A leg to a via point without a yaw, with the last heading that suits the next leg too."""
-    search, (x, y, arrival) = pose_search(query.world), leg.poses[-1].tolist()
-    headings, goals = (pose_ends.exactly_at(search, each) for each in ((x, y, math.nan), next_stop))
-    if not (len(headings.poses) and len(goals.poses)):
-        return leg
-    any_heading = math.isnan(next_stop[2])
-    ideal = drive(query, headings, goals, any_heading)
-    if isinstance(ideal, Failure):
-        return leg
-    turn = wrapped(ideal.poses[0, 2] - arrival)
-    best, least = leg, math.inf
-    for share in (0.0, 0.5, 1.0) if abs(turn) > 0.1 else (0.0, 1.0):
-        via = pose_ends.exactly_at(search, (x, y, arrival + share * turn))
-        if not len(via.poses):
-            continue
-        into = drive(query, starts, via, effort=TRIAL_EFFORT) if share else leg
-        onward = drive(query, via, goals, any_heading, TRIAL_EFFORT) if share < 1 else ideal
-        if (
-            isinstance(into, PoseLeg)
-            and isinstance(onward, PoseLeg)
-            and into.cost + onward.cost < least
-        ):
-            best, least = into._replace(is_moved=leg.is_moved), into.cost + onward.cost
-        if least <= leg.cost + ideal.cost + search.driver.steering.easy_turn_cost:
-            break
-    return best

@@ -21,10 +21,14 @@ class Roots(NamedTuple):
 
     poses: GridPoses
     costs: Costs
+    gears: tuple[int, ...] = ()  # in which the robot arrives at each
 
     @classmethod
     def at(cls, poses: GridPoses) -> "Roots":
         return cls(poses, np.zeros(len(poses)))
+
+    def only(self, index: int) -> "Roots":
+        return Roots(self.poses[[index]], np.zeros(1), self.gears and (self.gears[index],))
 
 
 def poses_of(records: Array) -> GridPoses:
@@ -48,7 +52,10 @@ class Tree:
         records = self.arrays.nodes[1 : count + 1]
         records.view(np.uint8)[:] = 0
         records["x"], records["y"], records["yaw"] = roots.poses.T
-        records["g"], records["gear"] = roots.costs, ANY_GEAR
+        records["g"], records["gear"] = (
+            roots.costs,
+            roots.gears or ANY_GEAR,
+        )
         self.arrays.tally[0] = count + 1, count, 0, 0, 0.0, np.inf
 
     def make_room(self, expansions: int) -> None:

@@ -8,6 +8,7 @@ from math import inf, pi
 
 import numpy as np
 import pytest
+import shapely
 
 from astar_planner import (
     GoalBlockedError,
@@ -19,7 +20,17 @@ from astar_planner import (
     Settings,
     StartBlockedError,
 )
-from support.bodies import AMR, CAR, assert_promises, least_distance, squares, steps_of
+from support.bodies import (
+    AMR,
+    CAR,
+    FORKLIFT,
+    assert_promises,
+    bodies,
+    cusps,
+    least_distance,
+    squares,
+    steps_of,
+)
 from support.worlds import room
 
 BACKING_AMR = replace(AMR, allow_reversing=True)
@@ -75,6 +86,49 @@ def test_a_car_does_not_drive_head_on_at_a_via_point_by_a_wall():
     assert planned(Planner(floor(), CAR), (1, 1.5, 0), (1, 3), [(5.3, 1.8)]).length < 11
 
 
+@pytest.mark.compiled
+@pytest.mark.parametrize("settings", [AMR, CAR, replace(CAR, allow_reversing=True)])
+def test_nearly_repeated_via_points_cost_no_loop(settings):
+    via = [(1, 2.02), (3, 2), (2.98, 2), (5, 2.02)]
+    path = planned(Planner(floor(), settings), (1, 2, 0), (5, 2, 0), via)
+    assert abs(steps_of(path.poses)[1]).sum() < 0.01
+    assert path.via_indices == (0, 40, 40, 80)
+    assert path.via_offsets == pytest.approx((0.02, 0, 0.02, 0.02))
+
+
+@pytest.mark.compiled
+def test_without_a_tolerance_only_an_exact_repeat_is_skipped():
+    planner, via = Planner(floor(), replace(AMR, goal_tolerance=0)), [(3, 2), (3, 2), (3, 2.02)]
+    path = planned(planner, (1, 2, 0), (5, 2, 0), via)
+    assert path.poses[path.via_indices, :2].tolist() == [list(each) for each in via]
+
+
+@pytest.mark.compiled
+def test_a_via_point_at_the_goal_takes_its_heading():
+    planner, trip = Planner(floor(), CAR), ((1, 1, 0), (4, 2, 1.5))
+    assert planned(planner, *trip, [(4, 2)]).length == planned(planner, *trip).length
+
+
+@pytest.mark.compiled
+def test_a_change_of_gear_at_a_via_point_is_paid_for():
+    planner = Planner(floor(), replace(CAR, allow_reversing=True, reverse_penalty=1))
+    via = [(x, 2 + 0.3 * np.sin(2 * x)) for x in (2, 3, 4)]
+    assert cusps(planned(planner, (1, 2, 0), (5, 2), via).poses) == 0
+
+
+@pytest.mark.compiled
+@pytest.mark.parametrize("goal", [(3, 2 + 1e-8, 0), (3, 2, 1e-7), (3 - 1e-7, 2)])
+def test_a_car_at_its_goal_but_for_rounding_stays_there(goal):
+    assert Planner(floor(), CAR).plan((3, 2, 0), goal).poses.tolist() == [[3, 2, 0]]
+
+
+@pytest.mark.compiled
+def test_a_dead_end_at_a_via_point_is_not_blamed_on_the_start():
+    planner = Planner(floor((3, 0, 6, 1.7), (3, 2.3, 6, 4)), CAR)
+    with pytest.raises(NoPathError, match="no room to turn at the via point"):
+        planner.plan((1, 2, 0), (1, 3), [(5, 2, 0)])
+
+
 def test_the_approach_heading_may_replace_the_goals():
     planner = Planner(floor(), replace(AMR, use_final_approach_orientation=True))
     assert planner.plan((1, 2, 0), (3, 2, 2)).poses[-1] == pytest.approx((3, 2, 0))
@@ -108,12 +162,42 @@ def test_a_tight_start_is_left_without_getting_closer(yaw):
     [
         (AMR, 2.48, "allow_reversing"),
         (replace(BACKING_AMR, start_tolerance=0), 2.48, "start_tolerance 0"),
-        (BACKING_AMR, 2.6, "localisation"),
+        (BACKING_AMR, 2.7, "localisation"),
     ],
 )
 def test_a_start_with_no_escape(settings, x, words):
     with pytest.raises(StartBlockedError, match=words):
         Planner(floor(SCREEN), settings).plan((x, 1, 0), (1, 1, 0))
+
+
+@pytest.mark.compiled
+@pytest.mark.parametrize(("settings", "y"), [(AMR, 0.42), (AMR, 0.455), (FORKLIFT, 0.59)])
+def test_a_body_parked_along_a_wall_slides_off_it(settings, y):
+    planner = Planner(floor((0, 0, 8, 0.1), size=(8, 5)), settings)
+    assert planned(planner, (1, y, 0), (5, 3)).clear_from
+
+
+@pytest.mark.parametrize("mark", [(2.15, 2.35), (1.45, 2.05)])
+def test_a_scan_mark_that_the_body_touches_is_left(mark):
+    planner = Planner(floor(), AMR)
+    planner.update_obstacles([mark])
+    path = planned(planner, (1.99, 2.01, 0), (4.5, 2))
+    marked = np.zeros(planner.grid.shape, bool)
+    marked[planner.grid.cell_at(*mark)] = True
+    obstacle = squares(planner.grid, marked)
+    overlaps = shapely.area(shapely.intersection(bodies(AMR, path.poses), obstacle.geometries[0]))
+    assert overlaps[0] > 0
+    assert (np.diff(overlaps) < 1e-9).all()
+    assert least_distance(obstacle, AMR, path.poses[path.clear_from :]) > 0.0499
+
+
+@pytest.mark.compiled
+@pytest.mark.parametrize("mark", [(2.55, 2.05), (2.05, 2.05)])
+def test_a_scan_mark_is_neither_pushed_nor_driven_over(mark):
+    planner = Planner(floor(), AMR)
+    planner.update_obstacles([mark])
+    with pytest.raises(StartBlockedError, match="the scan saw"):
+        planner.plan((2.01, 2.01, 0), (4.5, 2))
 
 
 @pytest.mark.compiled
