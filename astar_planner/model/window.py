@@ -13,6 +13,7 @@ BAND_ROWS = 192
 SMALL_AREA = 128**2  # cells; as much work as one more window
 TILE = 8  # cells a side; a row of one is compared in one go
 MOST_TILES_TO_SORT = 20_000
+SAMPLED_ROWS = 32  # one in so many shows that much has changed, sooner than all would
 
 
 class Window(NamedTuple):
@@ -62,6 +63,9 @@ class Window(NamedTuple):
 def windows_where_different(old: Array, new: Array, reach: int) -> list[Window]:
     """As `windows_around`, for the cells in which two arrays differ."""
     rows, cols = old.shape
+    sample = old[::SAMPLED_ROWS] != new[::SAMPLED_ROWS]
+    if np.count_nonzero(sample) > sample.size // 8:
+        return [Window.whole((rows, cols))]
     differs = np.empty((rows + -rows % TILE, cols + -cols % TILE), bool)
     np.not_equal(old, new, out=differs[:rows, :cols])
     differs[rows:] = differs[:, cols:] = False

@@ -16,7 +16,7 @@ from astar_planner.errors import (
 )
 from astar_planner.kernels.grid.flood import FloodSpace
 from astar_planner.limits import MAX_COST_TABLE_ENTRIES
-from astar_planner.model.arrays import Costs, Nodes
+from astar_planner.model.arrays import Array, Costs, Nodes
 from astar_planner.model.geometry import Stop
 from astar_planner.model.path import Path
 from astar_planner.planning import explanations, pipeline
@@ -27,11 +27,13 @@ from astar_planner.planning.query import Query
 from astar_planner.search.cost_table import NOWHERE, Progress, fill_table
 from astar_planner.search.flood import UNITS_PER_CELL, Flood, node_count
 
+OFF_THE_MAP = -1  # in place of a region
+
 
 def cost_field(query: Query, start: Stop) -> Costs:
     world, space = query.world, query.world.search.flood_space
     flood = Flood(node_count(space))
-    units = flood.run(space, np.array([_source(query, start)]), query.deadline)
+    units = flood.run(space, np.array(_exits(query, start, set())), query.deadline)
     units = units.reshape(world.costmap.weights.shape)[1:-1, 1:-1]
     field = units * (world.grid.resolution / UNITS_PER_CELL)
     field[units == flood.unreached] = np.inf
@@ -45,22 +47,24 @@ def costs(query: Query, starts: list[Stop], goals: list[Stop], progress: Progres
             f"{MAX_COST_TABLE_ENTRIES:,} costs: ask for them in parts"
         )
     space, metres_per_unit = _pricing(query)
-    sources = np.array([_source_or_nowhere(query, start) for start in starts], np.int64)
+    wanted = _regions_of(query, goals)
+    exits = [_exits_or_nowhere(query, start, wanted) for start in starts]
+    sources = np.array([*chain.from_iterable(exits)], np.int64)
     regions = query.world.costmap.regions.of_each(sources).tolist()
     targets = {region: _targets(query, goals, region) for region in set(regions)}
-    table = np.full((len(starts), len(goals)), np.inf)
+    table = np.full((len(sources), len(goals)), np.inf)
     is_symmetric = not (query.lanes or len(space.rules))
     if is_symmetric and 0 < len(goals) < len(starts) and len(connected := set(regions) - {0}) == 1:
-        back = [(target, sources) for target in targets[connected.pop()].tolist()]
-
-        def in_starts(done: int) -> None:
-            progress(done * len(starts) // len(goals))
-
-        fill_table(table.T, space, back, query.deadline, in_starts)
+        rows, trips = table.T, [(target, sources) for target in targets[connected.pop()].tolist()]
     else:
-        trips = list(zip(sources.tolist(), map(targets.__getitem__, regions), strict=True))
-        fill_table(table, space, trips, query.deadline, progress)
+        rows, trips = (
+            table,
+            [*zip(sources.tolist(), map(targets.__getitem__, regions), strict=True)],
+        )
+    fill_table(rows, space, trips, query.deadline, lambda n: progress(n * len(starts) // len(rows)))
     table *= metres_per_unit
+    if len(sources) > len(starts):
+        return np.minimum.reduceat(table, np.cumsum([0, *map(len, exits[:-1])]))
     return table
 
 
@@ -80,14 +84,12 @@ def plan_to_nearest(query: Query, start: Stop, goals: list[Stop]) -> Path:
 
 def _nearest_first(query: Query, start: Stop, goals: list[Stop]) -> Iterator[int]:
     """The goals that can be reached. It floods only as far as it is asked to."""
-    source, (space, _) = _source(query, start), _pricing(query)
-    targets = _targets(query, goals, query.world.costmap.regions.of(source))
-    waiting, flood = (
-        np.flatnonzero(targets != NOWHERE),
-        Flood(node_count(space)),
-    )
-    for final_below in flood.spreading(space, np.array([source]), query.deadline):
-        units = flood.costs[targets[waiting]]
+    sources, (space, _) = _exits(query, start, _regions_of(query, goals)), _pricing(query)
+    targets = np.array([_targets(query, goals, query.world.costmap.regions.of(s)) for s in sources])
+    waiting, flood = np.flatnonzero((targets != NOWHERE).any(axis=0)), Flood(node_count(space))
+    for final_below in flood.spreading(space, np.array(sources), query.deadline):
+        ends = targets[:, waiting]
+        units = flood.costs[ends].min(axis=0, where=ends != NOWHERE, initial=flood.unreached)
         is_final = units < final_below
         yield from waiting[is_final][units[is_final].argsort(kind="stable")].tolist()
         if not len(waiting := waiting[~is_final]):
@@ -102,22 +104,41 @@ def _pricing(query: Query) -> tuple[FloodSpace, float]:
     return query.lanes.flood_space(world), metres_per_unit * world.settings.off_lane_weight
 
 
-def _source(query: Query, start: Stop) -> int:
+def _exits(query: Query, start: Stop, wanted: set[int]) -> list[int]:
+    """The start's own node, or where its escape ends: that may depend on the goal's region."""
     world, point = query.world, on_map(query, "start", start, StartOutsideMapError)
     if world.costmap.region_at(cell := cell_of(point)):
-        return world.costmap.node(*cell)
-    if escape := escape_from(world, point, ANY_REGION, query.deadline):
-        return world.costmap.node(*escape.end.cell)
-    advice = explanations.why_stuck(world, cell)
-    raise StartBlockedError(f"{explanations.blocked(world, 'start', point)}: {advice}")
+        return [world.costmap.node(*cell)]
+    nearest = escape_from(world, point, ANY_REGION, query.deadline)
+    if nearest is None:
+        advice = explanations.why_stuck(world, cell)
+        raise StartBlockedError(f"{explanations.blocked(world, 'start', point)}: {advice}")
+    ends = [nearest.end]
+    for region in sorted(wanted - {nearest.end.region}):
+        escape = escape_from(world, point, region, query.deadline)
+        if escape and escape.end.region == region:
+            ends.append(escape.end)
+    return [world.costmap.node(*end.cell) for end in ends]
 
 
-def _source_or_nowhere(query: Query, start: Stop) -> int:
+def _exits_or_nowhere(query: Query, start: Stop, wanted: set[int]) -> list[int]:
     query.deadline.check()
     try:
-        return _source(query, start)
+        return _exits(query, start, wanted)
     except (StartBlockedError, StartOutsideMapError):
-        return NOWHERE
+        return [NOWHERE]
+
+
+def _regions_of(query: Query, goals: list[Stop]) -> set[int]:
+    return set(_own_nodes(query, goals)[1].tolist()) - {OFF_THE_MAP, 0}
+
+
+def _own_nodes(query: Query, goals: list[Stop]) -> tuple[Nodes, Array]:
+    """With their regions."""
+    grid, costmap = query.world.grid, query.world.costmap
+    indices = grid.flat_indices(np.reshape([goal[:2] for goal in goals], (-1, 2)))
+    nodes = costmap.node(*np.divmod(indices, grid.shape[1]))
+    return nodes, np.where(indices < 0, OFF_THE_MAP, costmap.regions.of_each(nodes))
 
 
 def _targets(query: Query, goals: list[Stop], region: int) -> Nodes:
@@ -126,9 +147,7 @@ def _targets(query: Query, goals: list[Stop], region: int) -> Nodes:
     targets = np.full(len(goals), NOWHERE)
     if not (region and goals):
         return targets
-    indices = grid.flat_indices(np.array([goal[:2] for goal in goals]))
-    nodes = costmap.node(*np.divmod(indices, grid.shape[1]))
-    regions = np.where(indices < 0, -1, costmap.regions.of_each(nodes))
+    nodes, regions = _own_nodes(query, goals)
     np.copyto(targets, nodes, where=regions == region)
     for index in np.flatnonzero(regions == 0).tolist():
         query.deadline.check()

@@ -29,6 +29,7 @@ from astar_planner.search.memory import HUGE_PAGE_WASTE
 
 STALE_GROWTH = 0.1  # of the known cells; past that, a growing map is due for new tables
 MOST_MISSED_WINDOWS = 300
+FEW_CELLS = 100_000
 
 
 class Tables:
@@ -68,12 +69,16 @@ class Tables:
         if (missed := self._missed) is not None and len(missed) <= MOST_MISSED_WINDOWS:
             missed += windows
         offset = envelope.offset_of(world.grid) if envelope else None
+        # Without tables there is only learning to do, which must not cost more than a rebuild.
+        is_local = 0 < sum(window.area for window in windows) < max(weights.size // 2, FEW_CELLS)
         if not (envelope and offset):
-            is_watched = is_static and windows and not is_new and self.are_wanted()
+            is_watched = is_static and is_local and not is_new and self.are_wanted()
             self._envelope = Envelope(weights.copy(), world.grid) if is_watched else None
             self._table = None
-        elif envelope.lower_to(weights, offset, windows, must_tell=self._table is not None):
-            self._wrong_guesses += envelope.is_open and self._table is not None
+        elif self._table is None:
+            envelope.lower_to(weights, offset, windows if is_local else [])
+        elif envelope.lower_to(weights, offset, windows, must_tell=True):
+            self._wrong_guesses += envelope.is_open
             self._table = None
         table = self._table
         world.search.use(Landmarks(table, offset) if table is not None and offset else NO_LANDMARKS)

@@ -10,14 +10,13 @@ from astar_planner.costmap.costmap import Costmap
 from astar_planner.costmap.step_rules import NO_STEP_RULES
 from astar_planner.errors import NoPathError
 from astar_planner.kernels import cells
-from astar_planner.kernels.astar import NO_GOAL, estimate_each
+from astar_planner.kernels.astar import estimate_each
 from astar_planner.kernels.grid import space as grid_space
 from astar_planner.kernels.grid.flood import FloodSpace
 from astar_planner.kernels.grid.space import GridSpace, trace_back
 from astar_planner.model.arrays import (
     Array,
     Cells,
-    Nodes,
 )
 from astar_planner.model.grid import Cell
 from astar_planner.model.window import Window
@@ -94,10 +93,6 @@ class GridSearch:
         )
         self._fastest = self._space = fastest
         self._backwards = fastest._replace(backwards=True)
-        self._flooding = fastest._replace(
-            successor_rule=grid_space.PRUNED if eight else grid_space.FOUR_NEIGHBOURS,
-            heuristic=grid_space.ZERO,
-        )
         if not self._is_auto:
             self._space = fastest._replace(
                 landmarks=NO_LANDMARKS.table,
@@ -121,23 +116,18 @@ class GridSearch:
                 "the goal can be reached only by going the wrong way through a one-way zone or "
                 "lane: check their directions (zones, route_graph, lane_width)"
             )
-        found = self.way_to(target, backwards)
+        found = self._way_to(target, backwards)
         if observer is not None:
             seen = self._exploration(target)
             seen.after = partial(self._exploration_after, space, source, target)
             observer(seen)
         return found
 
-    def flood(self, sources: Nodes, deadline: Deadline) -> Array:
-        """Dijkstra's search from some nodes. Returns the node records, valid where it reached."""
-        self._engine.run(self._flooding, sources, NO_GOAL, deadline)
-        return self._engine.nodes
-
     @property
     def flood_space(self) -> FloodSpace:
         return flood_space(self.costmap.weights, self._settings)._replace(rules=self.rules)
 
-    def way_to(self, node: int, backwards: bool = False) -> Found:
+    def _way_to(self, node: int, backwards: bool) -> Found:
         """The way to a node that the last search closed."""
         space, trail = self._space, self._trail
         nodes = self._engine.nodes

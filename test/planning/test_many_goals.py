@@ -50,6 +50,18 @@ def test_a_single_start_that_is_unusable_is_an_error(start, error):
         Planner(WALLED).plan_to_nearest(start, [(1, 1)])
 
 
+def test_a_start_in_a_narrow_door_reaches_the_side_that_plan_would_take():
+    planner = Planner(room((3, 0, 3.1, 1.8), (3, 2.2, 3.1, 4), resolution=0.1))
+    starts, goals = [(3.05, 2), (1, 1), (3.05, 2)], [(1, 2), (4, 2)]
+    lengths = [planner.plan(starts[0], goal).length for goal in goals]
+    table = planner.costs(starts, goals)
+    assert table[0] == pytest.approx(table[2])
+    assert table[0] == pytest.approx(lengths, abs=0.8)
+    assert np.isfinite(table[1]).tolist() == [True, False]
+    assert planner.plan_to_nearest(starts[0], goals).goal_index == 1
+    assert planner.plan_to_nearest(starts[0], [(5.5, 2), (2, 2)]).goal_index == 1
+
+
 def test_the_nearest_goal_is_the_cheapest_to_drive_to():
     goals = [OFF_THE_MAP, SHUT_IN, (3.6, 0.5), (0.5, 2.5, 1.0), (0.5, 3.5)]
     path = Planner(WALLED).plan_to_nearest((2.6, 0.5), goals)

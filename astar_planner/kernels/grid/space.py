@@ -34,7 +34,7 @@ from astar_planner.model.arrays import (
 
 HEURISTICS = ("octile", "euclidean", "manhattan", "none")
 OCTILE, EUCLIDEAN, MANHATTAN, ZERO = range(4)
-FOUR_NEIGHBOURS, EIGHT_NEIGHBOURS, PRUNED, JUMPING = range(4)
+FOUR_NEIGHBOURS, EIGHT_NEIGHBOURS, JUMPING = range(3)
 LOWEST_BIT = np.array([(bits & -bits).bit_length() - 1 for bits in range(256)], np.int8)
 
 
@@ -55,7 +55,7 @@ class GridSpace(NamedTuple):
 @defines(expand, GridSpace)
 def _expand(space: GridSpace, node: int, move: int, goal: int, successors: Array) -> int:
     weights, offsets = space.weights, space.offsets
-    if space.successor_rule >= PRUNED and move != NO_MOVE and not is_irregular(space.rules, node):
+    if space.successor_rule == JUMPING and move != NO_MOVE and not is_irregular(space.rules, node):
         moves = useful_moves(weights, offsets, node, move & 7)
     else:
         moves = legal_moves(weights, offsets, node, space.successor_rule != FOUR_NEIGHBOURS)

@@ -19,6 +19,7 @@ from astar_planner.planning.ends.endpoints import ANY_REGION, LINK_REACH, Endpoi
 from astar_planner.planning.ends.start_escape import Escape, leave_margin
 from astar_planner.planning.world import World
 from astar_planner.search.deadline import Deadline
+from astar_planner.search.flood import Flood, flood_space
 from astar_planner.search.grid import GridSearch
 
 KEEPOUT_BIT = cells.KEEPOUT ^ cells.OBSTACLE
@@ -92,9 +93,12 @@ def _way_within(
         exits = exits[world.costmap.regions.of_each(nodes) == region]
     if not len(exits):
         return None
+    space = flood_space(costmap.weights, settings, (cells.STRAIGHT, cells.DIAGONAL))
+    source = np.array([costmap.node(*escape.end.cell)])
+    costs = Flood(costmap.weights.size, np.int32).run(space, source, deadline)  # as tables flood
+    row, col = divmod(exits.item(costs[exits].argmin()), costmap.stride)
     search = GridSearch(costmap, settings)
-    costs = search.flood(np.array([costmap.node(*escape.end.cell)], np.int64), deadline)["g"]
-    way = search.way_to(int(exits[costs[exits].argmin()])).cells
+    way = search.shortest_path(escape.end.cell, (row - 1, col - 1), deadline).cells
     corners = corners_of(escape.end.point, way, centre(way[-1]))
     if settings.is_any_angle:
         corners = shortcut(costmap.lenient_checker, corners, deadline)
