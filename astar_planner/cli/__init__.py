@@ -27,7 +27,7 @@ def main(words: Sequence[str] | None = None) -> int:
         return DONE
     except PlanningError as error:
         return _fail(PLANNING_FAILED, str(error))
-    except (ValueError, OSError) as error:
+    except (ValueError, OSError, RuntimeError) as error:
         return _fail(BAD_INPUT, str(error))
     except MemoryError:
         return _fail(BAD_INPUT, "out of memory: use a smaller map or graph, or fewer poses")

@@ -19,14 +19,18 @@ BESIDE_THE_WALL, BEYOND_IT = (3.7, 0.5, 3.0), (7.5, 0.5, 0.0)
 def warm_up(settings: Settings | None = None, with_lanes: bool = False) -> None:
     """Every kernel that plans, updates and tables can need under these settings."""
     settings = settings or Settings()
-    planner = warm_up_plans(DISC, with_lanes)
+    warm_up_replans(settings, with_lanes)
+    planner = warm_up_plans()
     if settings.max_table_memory and settings.heuristic == "auto":
         planner.prepare()
     planner.search((0, 0), (8, 8), observer=lambda _: None)
+
+
+def warm_up_replans(settings: Settings, with_lanes: bool) -> None:
+    """Those that a robot may have to wait for when its way is blocked."""
+    planner = warm_up_plans(settings, with_lanes)
     planner.update_obstacles([(0.5, 4.5)])
     planner.update_map(GridMap(np.zeros(planner.grid.shape, np.int8), 1.0))
-    if settings.is_shaped:
-        warm_up_plans(settings, with_lanes)
 
 
 def warm_up_plans(settings: Settings = DISC, with_lanes: bool = False) -> Planner:

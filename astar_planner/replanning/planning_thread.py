@@ -10,7 +10,7 @@ from typing import Any
 
 from astar_planner.errors import PlanningError
 from astar_planner.planning.planner import Planner
-from astar_planner.planning.warm_up import warm_up, warm_up_plans
+from astar_planner.planning.warm_up import warm_up, warm_up_replans
 from astar_planner.replanning.snapshot import Scene
 from astar_planner.replanning.table_schedule import TableSchedule
 from astar_planner.search.deadline import Cancelled
@@ -100,7 +100,7 @@ class PlanningThread:
         if self._compiled_for != kind:
             gc.disable()  # each collection would walk Numba's objects, for tens of ms
             try:
-                warm_up_plans(settings, with_lanes)
+                warm_up_replans(settings, with_lanes)
             finally:
                 gc.freeze()
                 gc.enable()

@@ -22,7 +22,8 @@ from astar_planner.replanning.snapshot import Snapshot
 from astar_planner.search.grid import Exploration
 
 SLICE = 0.005  # seconds; Nav2 waits 20 ms for an acknowledgement
-REPLAN_SLICE = 0.05  # a replan that is done in this time replaces the path without a stop
+# A replan that is done within both replaces the path without a stop.
+REPLAN_SECONDS, REPLAN_CPU_SECONDS = 0.08, 0.025
 
 logger = logging.getLogger(__name__)
 
@@ -121,14 +122,16 @@ class Supervisor:
                 self._requests[0].outcome, self._requests[0].frame = snapshot.fault, snapshot.frame
                 self._next.answered.append(self._requests.popleft())
         is_path_at_stake = self._next.path is not None and self._route is None
-        until = time.monotonic() + (REPLAN_SLICE if is_path_at_stake else SLICE)
+        began = time.monotonic(), time.process_time()
         for _ in ("the job that is running", "and the next"):
             is_new = self._job is None
-            self._job = self._job or self._start_job(snapshot, explores, is_path_at_stake)
-            seconds = max(until - time.monotonic(), 0.0) * (is_new or is_path_at_stake)
-            if self._job is None or not self._job.advance(seconds):
+            job = self._job = self._job or self._start_job(snapshot, explores, is_path_at_stake)
+            if job is None:
                 break
-            self._finish_job(self._job, snapshot)
+            while not job.advance(SLICE * (is_new or is_path_at_stake)):
+                if not (is_path_at_stake and _has_time_to_replan(*began)):
+                    return
+            self._finish_job(job, snapshot)
         if self._job is None and snapshot.scene is not None:
             self._thread.keep_house(snapshot.scene)
 
@@ -188,3 +191,8 @@ class Supervisor:
         ):
             self._next.statuses.append(status)
             self._reported = status
+
+
+def _has_time_to_replan(since: float, cpu_since: float) -> bool:
+    seconds, cpu_seconds = time.monotonic() - since, time.process_time() - cpu_since
+    return seconds < REPLAN_SECONDS and cpu_seconds < REPLAN_CPU_SECONDS
