@@ -95,7 +95,8 @@ def switch(context: LaunchContext) -> list[Action]:
     pending = [nav2_group(source, dict(given), scoped=own_launch_file is None)]
 
     def on_stdout(event: ProcessIO) -> Action | None:
-        return pending.pop() if pending and PLANNER_IS_UP in event.text else None
+        is_due = PLANNER_IS_UP in event.text and not context.is_shutdown
+        return pending.pop() if pending and is_due else None
 
     when_up = OnProcessIO(target_action=standby, on_stdout=on_stdout)
     at_end = OnShutdown(on_shutdown=lambda *_: folder.cleanup())

@@ -156,13 +156,14 @@ def test_a_refused_parameter_ends_the_switch(probe, their_nav2, tmp_path):
 
 
 @needs_launch
-@pytest.mark.parametrize("name", ["planner", "nav2"])
-def test_no_argument_leaks_to_a_later_launch_file(probe, their_nav2, tmp_path, name):
+@pytest.mark.parametrize(("name", "last_words"), [("planner", "Planning"), ("nav2", "Nav2 starts")])
+def test_no_argument_leaks_to_a_later_launch_file(probe, their_nav2, tmp_path, name, last_words):
     (tmp_path / "both.launch.xml").write_text(AFTER_OURS.format(name=name))
     launch = probe.run(["ros2", "launch", tmp_path / "both.launch.xml", their_nav2[0]])
     probe.wait_for(lambda: "Later:" in launch.output)
     assert "Later: own own own" in launch.output
-    probe.wait_for(lambda: "Planning nothing" in launch.output, "a node that can be stopped")
+    # launch hangs if it is interrupted while it starts a process.
+    probe.wait_for(lambda: last_words in launch.output, "every process to start")
 
 
 def test_an_upside_down_lidar_is_placed_by_tf(probe):
