@@ -39,9 +39,11 @@ def crowd(name: str, grid: GridMap, count: int, seed: int) -> Iterator[Row]:
 
 def slam(name: str, grid: GridMap, count: int, seed: int) -> Iterator[Row]:
     """A map each second. Tables are built when the node would build them."""
-    ours, plain = Planner(grid), Planner(grid, Settings(max_table_memory=0))
+    frames = slam_maps(grid, SLAM_SECONDS, seed)
+    ours = Planner(next(frames))
+    plain = Planner(ours.grid, Settings(max_table_memory=0))
     schedule, plans, plain_plans = TableSchedule(), [], []
-    for second, frame in enumerate(slam_maps(grid, SLAM_SECONDS, seed)):
+    for second, frame in enumerate(frames):
         for planner in (ours, plain):
             planner.update_map(frame)
         schedule.note_change(second)

@@ -315,5 +315,6 @@ class Planner:
             self._tables.follow(old, windows, is_static)
             return bool(windows) or has_new_settings
         self._world = World(layers)
+        self._world.search.succeed(old.search)
         self._tables.follow(self._world, [Window.whole(layers.grid.shape)], is_static)
         return True

@@ -28,6 +28,7 @@ from astar_planner.search.landmarks import NO_LANDMARKS, Landmarks
 from astar_planner.settings import Settings
 
 BUCKETS_PER_CELL = 64
+ROOM_TO_GROW = 1.25
 MOST_CELLS_TO_CLEAR = 100_000  # or half of the map; past that, new memory is quicker
 
 
@@ -138,9 +139,19 @@ class GridSearch:
         way = trail[:count] if backwards else trail[-count:]
         return Found(way.copy(), cost * self.costmap.resolution, self._engine.expanded)
 
+    def succeed(self, earlier: "GridSearch") -> None:
+        """Take over its node records, since new memory costs a search more than its expansions."""
+        size, held = self.costmap.weights.size, len(earlier._engine.nodes)
+        if size <= held <= 2 * size:
+            self._engine = earlier._engine
+        elif held < size <= ROOM_TO_GROW * held:
+            self._engine.move_into(np.zeros(int(ROOM_TO_GROW * size), self._engine.nodes.dtype))
+        self.configure(self._settings)
+
     def move_into(self, memory: SearchMemory) -> None:
         self._jumps = memory.jumps
-        self._engine.move_into(memory.nodes)
+        if len(self._engine.nodes) == self.costmap.weights.size:  # else the map is still changing
+            self._engine.move_into(memory.nodes)
         self.configure(self._settings)
 
     def refresh(self, windows: list[Window]) -> None:

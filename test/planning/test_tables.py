@@ -125,6 +125,16 @@ def test_any_growth_or_change_stays_exact(seed):
         planner.prepare()
 
 
+def test_a_map_that_grows_a_little_or_shrinks_is_searched_exactly_in_the_same_memory():
+    whole, rng = room((1, 0.5, 1.2, 2), size=(3, 3), resolution=0.1), np.random.default_rng(0)
+    planner, records = Planner(part_of(whole, 0, 0, 26, 26)), []
+    for side in (27, 28, 25):
+        planner.update_map(part_of(whole, 0, 0, side, side))
+        assert_exact(planner, rng)
+        records.append(planner._world.search._engine.nodes)
+    assert records[0] is records[1] is records[2]
+
+
 @pytest.mark.compiled
 def test_a_wall_that_appears_during_the_build_is_not_jumped():
     planner, asked = Planner(room()), iter(range(10**6))
