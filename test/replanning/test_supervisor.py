@@ -181,7 +181,7 @@ def test_a_small_jump_replans_only_if_the_way_back_is_not_clear():
 @pytest.mark.compiled
 def test_the_robot_returns_to_a_lane_that_reopens():
     corners = {0: (1, 1), 1: (1, 3), 2: (5, 3), 3: (5, 1)}
-    rig = Rig(room((2.5, 2, 3.5, 4)))
+    rig = Rig(room((2.5, 1.5, 3.5, 4)))  # too wide to be passed at the lane's price
     rig.inputs.lanes = FileFeed("lanes", lambda _: RouteGraph([(0, 1), (1, 2), (2, 3)], corners))
     assert rig.step().poses[:, 1].max() < 2.9
     assert rig.step(1, room()).length > 7
@@ -215,6 +215,7 @@ def test_a_moved_goal_returns_when_its_place_is_free():
     assert rig.step(1, room()).goal_offset == 0
 
 
+@pytest.mark.compiled
 def test_searches_for_a_cheaper_way_are_spaced_out():
     rig = Rig(two_doors(lower=False))
     detour = rig.step(0, two_doors(lower=False, crate=True))
