@@ -162,9 +162,9 @@ def nav2_group(source: AnyLaunchDescriptionSource, arguments: dict, scoped: bool
             context.launch_configurations.clear()
         context.launch_configurations.update(arguments)
 
-    return GroupAction(
-        [OpaqueFunction(function=restore), IncludeLaunchDescription(source)], scoped=scoped
-    )
+    texts = [(name, value) for name, value in arguments.items() if isinstance(value, str)]
+    include = IncludeLaunchDescription(source, launch_arguments=texts)  # or required ones fail
+    return GroupAction([OpaqueFunction(function=restore), include], scoped=scoped)
 
 
 def generate_launch_description() -> LaunchDescription:

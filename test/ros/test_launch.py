@@ -36,7 +36,7 @@ THEIR_LAUNCH_FILE = """<launch>
   <arg name="params_file" default="$(dirname)/nav2.yaml"/>
   <arg name="use_sim_time" default="true"/>
   <arg name="base" default="chassis"/>
-  <arg name="map" default=""/>
+  <arg name="map"/>
   <timer period="0.1"><log message="Nav2 starts on $(var map)"/></timer>
   <executable cmd="cat $(var params_file)" output="screen"/>
 </launch>"""
@@ -159,7 +159,7 @@ def test_a_refused_parameter_ends_the_switch(probe, their_nav2, tmp_path):
 @pytest.mark.parametrize(("name", "last_words"), [("planner", "Planning"), ("nav2", "Nav2 starts")])
 def test_no_argument_leaks_to_a_later_launch_file(probe, their_nav2, tmp_path, name, last_words):
     (tmp_path / "both.launch.xml").write_text(AFTER_OURS.format(name=name))
-    launch = probe.run(["ros2", "launch", tmp_path / "both.launch.xml", their_nav2[0]])
+    launch = probe.run(["ros2", "launch", tmp_path / "both.launch.xml", *their_nav2])
     probe.wait_for(lambda: "Later:" in launch.output)
     assert "Later: own own own" in launch.output
     # launch hangs if it is interrupted while it starts a process.
