@@ -26,6 +26,7 @@ from astar_planner.kernels.poses.driving import Driver, cost_rate
 from astar_planner.model.arrays import Array, Nodes
 
 UNMEASURED = 0.0
+DOUBT = 30.0  # times the cost, where the disc may not fit: such a gap must not lure the search
 SLICE = 16  # expansions
 MOST_SLICES = 2000  # for one estimate, so that the deadline is looked at
 GATE = np.dtype([("rate", "f4"), ("wrong_ways", "u4")], align=True)
@@ -116,7 +117,7 @@ def _measure_gate(space: BlockSpace, block: int, is_upward: bool) -> tuple[float
             if field >= space.least_field:
                 weight = widen(driver.weights[row, col])
                 rate = cost_rate(driver, weight, math.sqrt(here) / 2 - space.sure_field)
-                least = min(least, rate * (1 if field >= space.sure_field else 2))
+                least = min(least, rate * (1 if field >= space.sure_field else DOUBT))
                 if wrong_ways:
                     node = row * cols + col
                     wrong_ways &= widen(rules[node] | rules[node + up * cols + across])

@@ -266,6 +266,13 @@ def test_a_shut_in_car_is_told_about_reversing():
         Planner(floor(size=(2, 0.6)), CAR).plan((1.4, 0.3, 0), (0.4, 0.3, 0))
 
 
+@pytest.mark.compiled
+def test_a_gap_just_too_narrow_does_not_hold_up_the_search():
+    grid = floor((5, 0, 5.2, 1.5), (5, 2.2, 5.2, 14), size=(11, 16))
+    planner = Planner(grid, replace(AMR, footprint_padding=0.07))
+    assert planned(planner, (2, 2, 0), (9, 2, 0)).expanded < 2000
+
+
 def test_a_wall_is_named():
     with pytest.raises(NoPathError, match="walls separate"):
         Planner(floor((1, 0, 1.1, 1), size=(2.2, 1)), CAR).plan((0.3, 0.5, 0), (1.5, 0.5, 0))
