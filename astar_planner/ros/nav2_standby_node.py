@@ -25,7 +25,7 @@ from astar_planner.ros.io.running import run_node
 
 PLANNER_DIED = signal.SIGUSR1  # from the launch file, long before DDS would notice
 LONGEST_HOLD = 20.0  # s, for a planner that does not come back
-DISCOVERY_TIME = 3.0  # s that clients may need to find a new planner, after we have
+DISCOVERY_TIME = 3.0  # s for a new planner to find its clients and every part of TF
 REMEMBERED = 8  # requests of each kind. Clients ignore a second answer to one.
 
 
@@ -76,7 +76,7 @@ class Nav2StandbyNode(Node):
                 if self._silent_from == math.inf:
                     self._silent_from = time.monotonic() + DISCOVERY_TIME
                     print("The planner is up", flush=True)  # the launch file waits for this
-                if status.level != DiagnosticStatus.ERROR:
+                if status.level != DiagnosticStatus.ERROR and time.monotonic() > self._silent_from:
                     self._release()
 
     def _give_up(self) -> None:

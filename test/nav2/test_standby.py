@@ -40,6 +40,9 @@ def test_requests_that_a_crash_would_lose_are_aborted_once_the_planner_is_back(p
     assert not while_down.done()
 
     probe.start("planner_node", serve_nav2_actions=True, start_source="odom", **SLOW)
+    probe.wait_for(lambda: standby.output.count("The planner is up") == 2)
+    probe.idle(DISCOVERY_TIME / 3)
+    assert not in_flight.done(), "a retry this early could find TF incomplete, which ends the trip"
     for future in (in_flight, while_down):
         reply = probe.result_of(future)
         assert reply.status == GoalStatus.STATUS_ABORTED
