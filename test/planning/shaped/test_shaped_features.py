@@ -111,9 +111,8 @@ def test_a_via_point_at_the_goal_takes_its_heading():
 
 @pytest.mark.compiled
 def test_a_change_of_gear_at_a_via_point_is_paid_for():
-    planner = Planner(floor(), replace(CAR, allow_reversing=True, reverse_penalty=1))
-    via = [(x, 2 + 0.3 * np.sin(2 * x)) for x in (2, 3, 4)]
-    assert cusps(planned(planner, (1, 2, 0), (5, 2), via).poses) == 0
+    planner, via = Planner(floor(), replace(CAR, allow_reversing=True)), [(3.5, 1.5), (1.2, 1.0)]
+    assert cusps(planned(planner, (1, 2, 0), (4.3, 2.8), via).poses) == 0
 
 
 @pytest.mark.compiled
