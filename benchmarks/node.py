@@ -62,7 +62,7 @@ def over_dds(name: str, grid: GridMap, count: int, seed: int) -> Iterator[Row]:
         yield Row("Node CPU for `~/make_plan`", name, clock.charges, W9, peer)
     if find_spec("nav2_msgs"):
         yield from _action(name, grid, trips, peer)
-    yield _following(name, grid, seed)
+    yield from (_following(name, grid, seed, has_goal) for has_goal in (False, True))
 
 
 class CpuClock:
@@ -108,15 +108,16 @@ def _action(name: str, grid: GridMap, trips: list[Any], peer: list[float]) -> It
     yield Row("Node CPU for an action", name, clock.charges, W9, peer)
 
 
-def _following(name: str, grid: GridMap, seed: int) -> Row:
-    """With an active goal, odometry at 20 Hz and people who move on the costmap."""
+def _following(name: str, grid: GridMap, seed: int, has_goal: bool) -> Row:
+    """People move on the costmap, and odometry comes at 20 Hz. Under Nav2 there is no goal."""
     costmaps = crowded_costmaps(grid, PEOPLE, seed)
     planner = Planner(next(costmaps), Settings(map_is_costmap=True))
     start, goal = max(in_metres(grid, queries(planner, 10, seed)), key=lambda t: math.dist(*t))
     with Probe(show_output=False) as probe:
         client = _prepared(probe, planner.grid, map_is_costmap=True, start_source="odom")
         client.pose = *start, 0.0
-        client.send_goal(*goal)
+        if has_goal:
+            client.send_goal(*goal)
 
         def one_second() -> None:
             began = time.monotonic()
@@ -127,7 +128,8 @@ def _following(name: str, grid: GridMap, seed: int) -> Row:
         time_each(one_second, [()] * SETTLING_SECONDS, "settling")
         clock = CpuClock(client.process.popen.pid)
         time_each(clock.charged(one_second), [()] * FOLLOWING_SECONDS, "following")
-    return Row("Node CPU in each second of a 5 Hz costmap (10 ms is 1%)", name, clock.charges)
+    what = "Node CPU in each second of a 5 Hz costmap" + ", with a goal" * has_goal
+    return Row(f"{what} (10 ms is 1%)", name, clock.charges)
 
 
 def _prepared(probe: Probe, grid: GridMap, **parameters: Any) -> PlannerClient:
