@@ -28,7 +28,7 @@ setup(
     ],
     install_requires=[
         "matplotlib>=3.5",
-        "numba>=0.61.2",  # 0.59 and 0.60 confuse the types of long argument lists
+        "numba>=0.61.2,<0.69",  # as in astar_planner/kernels/versions.py
         "numpy>=1.24",
         "Pillow>=9.0",
         "PyYAML>=6.0",

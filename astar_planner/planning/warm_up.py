@@ -21,8 +21,7 @@ def warm_up(settings: Settings | None = None, with_lanes: bool = False) -> None:
     settings = settings or Settings()
     warm_up_replans(settings, with_lanes)
     planner = warm_up_plans()
-    if settings.max_table_memory and settings.heuristic == "auto":
-        planner.prepare()
+    planner.prepare()  # an escape from a keepout zone floods too
     planner.search((0, 0), (8, 8), observer=lambda _: None)
 
 

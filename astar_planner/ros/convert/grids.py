@@ -1,5 +1,6 @@
 """nav_msgs/OccupancyGrid, to and from its serialised bytes, which hold the cells as they are."""
 
+import math
 import struct
 from typing import NamedTuple
 
@@ -63,7 +64,7 @@ def grid_bytes(grid: GridMap, header: Header) -> bytes:
     """The serialised message. Its load time is the header's stamp."""
     (rows, cols), (x, y, yaw), stamp = grid.shape, grid.origin, header.stamp
     info = struct.pack(f"<{INFO}", stamp.sec, stamp.nanosec, grid.resolution, cols, rows)
-    origin = x, y, 0, 0, 0, np.sin(yaw / 2), np.cos(yaw / 2)
+    origin = x, y, 0, 0, 0, math.sin(yaw / 2), math.cos(yaw / 2)
     head = padded(padded(header_bytes(header), 4) + info, 8)
     head += struct.pack("<7dI", *origin, rows * cols)
     return b"".join([LITTLE_ENDIAN, head, grid.occupancy.data])
