@@ -90,7 +90,7 @@ class Settings(Checked):
         limits=(0, 100),
     )
     max_table_memory: int = option(
-        256, "Memory for the speed-up tables. 0 builds none.", unit="MB", limits=(0, 1_000_000)
+        256, "Memory for the landmark tables. 0 builds none.", unit="MB", limits=(0, 1_000_000)
     )
 
     @property

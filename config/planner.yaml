@@ -49,7 +49,7 @@
     off_lane_weight: 4.0
     # Where the robot would overlap this width of a one-way lane, it may not go against it. In m.
     lane_width: 1.0
-    # Memory for the speed-up tables. 0 builds none. In MB.
+    # Memory for the landmark tables. 0 builds none. In MB.
     max_table_memory: 256
     # Where the robot's pose comes from. One of tf, odom, initialpose.
     start_source: tf

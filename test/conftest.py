@@ -25,3 +25,11 @@ def _less_work_without_the_jit(request, monkeypatch):
         parameters = getattr(request.node, "callspec", None)
         if parameters and parameters.params.get("seed", 1) not in SEEDS_WITHOUT_JIT:
             pytest.skip("a few seeds are enough for coverage")
+
+
+@pytest.fixture
+def probe():
+    from support.dds import Probe  # needs rclpy
+
+    with Probe() as node:
+        yield node

@@ -8,6 +8,7 @@ from typing import Any
 
 import yaml
 
+from astar_planner.formats.parameter_file import applies_to
 from astar_planner.node_settings import NodeSettings
 
 PARAMETERS = "ros__parameters"
@@ -38,7 +39,7 @@ class ParameterFile:
         return {
             key: block
             for key, block in _sections_under(self.tree, "")
-            if any(re.fullmatch(_pattern(key), name) for name in names)
+            if any(applies_to(key, name) for name in names)
         }
 
     def own_blocks(self, node: str) -> list[dict[str, Any]]:
@@ -159,10 +160,6 @@ def _sections_under(tree: Any, key: str) -> Iterator[tuple[str, dict[str, Any]]]
             yield from _sections_under(value, f"{key}/{str(name).strip('/')}")
         elif isinstance(value, dict):
             yield key, value
-
-
-def _pattern(key: str) -> str:
-    return re.escape(key).replace(r"/\*\*", "(/[^/]+)*").replace(r"\*", "[^/]+")
 
 
 def _merged(blocks: Iterable[dict[str, Any]]) -> dict[str, Any]:

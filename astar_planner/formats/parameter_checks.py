@@ -1,14 +1,17 @@
 """Mistakes in a node's parameters that ROS passes over, leaving the robot on the defaults."""
 
 import os
-import re
 from collections.abc import Collection
 from difflib import get_close_matches
 
 from astar_planner.formats.files import reading
-from astar_planner.formats.parameter_file import WILDCARDS, Section, check_name, sections_of
-
-PATTERNS = {"*": "/[^/]+", "**": "(/[^/]+)*"}
+from astar_planner.formats.parameter_file import (
+    WILDCARDS,
+    Section,
+    applies_to,
+    check_name,
+    sections_of,
+)
 
 
 def check_file(path: str | os.PathLike[str], node: str, kind: str, known: Collection[str]) -> None:
@@ -44,5 +47,4 @@ def _is_meant(written: str, *names: str) -> bool:
 
 
 def _reaches(section: Section, node: str) -> bool:
-    pattern = "".join(PATTERNS.get(name, f"/{re.escape(name)}") for name in section.names)
-    return bool(re.fullmatch(pattern, node))
+    return applies_to("/" + "/".join(section.names), node)

@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 import reprlib
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -40,6 +41,12 @@ def load_parameters(path: str | os.PathLike[str]) -> dict[str, Any]:
 def sections_of(file: Path) -> list[Section]:
     documents = yaml_documents(file, "parameter file")
     return [section for root in documents for section in _sections_under(root, ())]
+
+
+def applies_to(section: str, node: str) -> bool:
+    """Whether a section's full name, which may have ROS's wildcards, covers a node's."""
+    pattern = re.escape(section).replace(r"/\*\*", "(/[^/]+)*").replace(r"\*", "[^/]+")
+    return bool(re.fullmatch(pattern, node))
 
 
 def check_name(name: str, known: Collection[str], is_ours: bool) -> None:

@@ -156,7 +156,7 @@ class Planner:
                 self._query(cancelled, goal_tolerance), origin, targets
             )
 
-    # Speed-up tables
+    # Landmark tables
 
     @property
     def has_tables(self) -> bool:
@@ -169,7 +169,7 @@ class Planner:
         return not self._tables.are_wanted()
 
     def prepare(self, cancelled: Cancelled | None = None) -> None:
-        """Build the speed-up tables. Other threads can plan and update the map meanwhile.
+        """Build the landmark tables. Other threads can plan and update the map meanwhile.
 
         Leaves `is_prepared` false if cancelled, or if an update outdates the tables.
         """

@@ -91,7 +91,7 @@ class PlanningThread:
         try:
             planner.prepare(cancelled=lambda: self._planner is not planner)
         except MemoryError:
-            logger.warning("No memory for the speed-up tables: lower max_table_memory")
+            logger.warning("No memory for the landmark tables: lower max_table_memory")
         return began, time.monotonic()
 
     def _compile(self, settings: Settings, with_lanes: bool) -> None:

@@ -1,4 +1,4 @@
-"""When to build the speed-up tables in the background."""
+"""When to build the landmark tables in the background."""
 
 QUIET_SECONDS = 2.0
 REST_PER_BUILD_SECOND = 10.0

@@ -1,7 +1,5 @@
 from importlib.util import find_spec
 
-import pytest
-
 from support.skipping import skipped_module
 
 
@@ -10,11 +8,3 @@ def pytest_pycollect_makemodule(module_path, parent):
         reason = "nav2_msgs is absent: use `make test-nav2`"
         return skipped_module(module_path, parent, reason)
     return None
-
-
-@pytest.fixture
-def probe():
-    from support.dds import Probe
-
-    with Probe() as node:
-        yield node
