@@ -42,7 +42,7 @@ class Disc(NamedTuple):
     reach: float = 0.0
 
     def clearance(self, codes: Codes, kinds: int, poses: GridPoses, limit: float) -> float:
-        return polyline_clearance(codes, kinds, np.ascontiguousarray(poses[:, :2]), limit)
+        return polyline_clearance(codes, kinds, np.ascontiguousarray(poses), limit)
 
 
 class Polygon(NamedTuple):

@@ -67,6 +67,8 @@ class GridMap:
     def to_grid(self, x: Any, y: Any) -> Any:
         """World to grid coordinates, for numbers or arrays."""
         x, y = (x - self.origin[0]) / self.resolution, (y - self.origin[1]) / self.resolution
+        if not self.origin[2]:
+            return x, y
         return self._cos * x + self._sin * y, self._cos * y - self._sin * x
 
     def to_world(self, x: Any, y: Any) -> Any:
@@ -78,8 +80,10 @@ class GridMap:
         return np.column_stack(self.to_grid(points[:, 0], points[:, 1]))
 
     def grid_poses(self, poses: Poses) -> GridPoses:
-        yaws = poses[:, 2:] - self.origin[2] if poses.shape[1] == 3 else np.zeros(len(poses))
-        return np.column_stack([*self.to_grid(poses[:, 0], poses[:, 1]), yaws])
+        result = np.empty((len(poses), 3))
+        result[:, 0], result[:, 1] = self.to_grid(poses[:, 0], poses[:, 1])
+        result[:, 2] = poses[:, 2] - self.origin[2] if poses.shape[1] == 3 else 0.0
+        return result
 
     def cell_at(self, x: float, y: float) -> Cell:
         """The cell that holds a world point. It may lie outside the map."""

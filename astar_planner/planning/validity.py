@@ -74,7 +74,7 @@ def _cost_off_lanes(world: World, poses: GridPoses) -> float:
     if world.settings.is_shaped:
         return path_cost(pose_search(world).driver, poses)
     pricing = world.costmap.checker._replace(radius=0.0, forbidden=0)
-    return polyline_cost(pricing, np.ascontiguousarray(poses[:, :2]))
+    return polyline_cost(pricing, poses)
 
 
 def _escape_holds(measure: Measure, body: Body, poses: GridPoses, rooms: Array) -> bool:

@@ -51,9 +51,7 @@ class ScanMarks:
         if not sees_out.any():
             raise ValueError("no reading is within its range and outside the robot's body")
         # Some drivers report "nothing there" as exactly range_max.
-        is_new = (
-            is_outside & (ranges < scan.range_max) & ~_is_beside(hits, grid, WALL_NOISE, is_wall)
-        )
+        is_new = is_outside & (ranges < scan.range_max) & _is_off_walls(hits, grid, is_wall)
         hits = np.concatenate(
             [hits[is_new], self._too_close(scan, sees_out, grid, settings, is_wall)]
         )
@@ -82,6 +80,8 @@ class ScanMarks:
         self, scan: Scan, sees_out: Array, resolution: float, settings: NodeSettings, seconds: float
     ) -> Array:
         """Which marks stay. Asking the nearest beam is far less work than tracing every ray."""
+        if not len(self.points):
+            return np.empty(0, bool)
         beams, angles, distances = scan.beams_towards(self.points)
         seen_through = sees_out[beams] & (scan.free_to[beams] > distances + resolution)
         seen_through &= angles * distances <= RAY_HALF_WIDTH * resolution
@@ -134,6 +134,15 @@ def _onto_rim(hits: WorldPoints, grid: GridMap, settings: NodeSettings) -> World
 
 def _places(points: WorldPoints) -> list[complex]:
     return (np.floor(points / PLACE_SIZE) @ (1, 1j)).tolist()
+
+
+def _is_off_walls(hits: WorldPoints, grid: GridMap, is_wall: Callable) -> Array:
+    """For hits in the order of their beams. One that stands out alone is likelier to be noise."""
+    is_off = np.zeros(len(hits) + 2, bool)
+    is_off[1:-1] = ~_is_beside(hits, grid, WALL_NOISE, is_wall)
+    if len(lone := np.flatnonzero(is_off[1:-1] & ~(is_off[:-2] | is_off[2:]))):
+        is_off[lone + 1] = ~_is_beside(hits[lone], grid, 2 * WALL_NOISE, is_wall)
+    return is_off[1:-1]
 
 
 def _is_beside(points: WorldPoints, grid: GridMap, within: float, holds: Callable) -> Array:

@@ -93,3 +93,8 @@ def test_a_mark_that_the_robot_stands_on_is_dropped():
 def test_a_broken_scan_is_refused():
     with pytest.raises(ValueError, match="angles"):
         absorb(ScanMarks(), [1.0], increment=np.nan)
+
+
+def test_a_lone_hit_just_off_a_wall_is_noise_and_two_together_are_not():
+    assert len(absorb(ScanMarks(), [3.99, 3.955, 3.99], increment=0.001)) == 0
+    assert len(absorb(ScanMarks(), [3.99, 3.955, 3.955, 3.99], increment=0.001)) == 1
