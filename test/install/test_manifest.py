@@ -83,4 +83,4 @@ def test_both_files_describe_the_same_release():
 def test_the_oldest_versions_tested_are_the_oldest_allowed():
     lines = (ROOT / "requirements/oldest.txt").read_text().splitlines()
     tested = {line.replace("==", ">=") for line in lines if not line.startswith("#")}
-    assert tested == set(setup_argument("install_requires"))
+    assert tested == {bounds.partition(",<")[0] for bounds in setup_argument("install_requires")}
