@@ -41,12 +41,13 @@ class Load:
         self.probe, self.rng, self.counts = probe, np.random.default_rng(0), Counter()
         self.map_times, self.maps, self.calls = [0.0], [MAPS[0]], []
         self.planner = PlannerClient(probe, MAPS[0], (1, 3, 0), raw=True, use_scan=True)
-        self.planner.wait_for_map()
         self.scans = probe.connected(LaserScan, "scan", qos_profile_sensor_data)
+        probe.create_timer(0.1, self.scan)  # the planner waits for its lidar
+        self.planner.wait_for_map()
         self.planners = [self.client(GetPlan, "make_plan") for _ in range(3)]
         self.cancel = self.client(Trigger, "cancel")
         self.parameters = self.client(SetParameters, "set_parameters")
-        rates = {self.goal: 100, self.map: 1, self.scan: 10, self.make_plan: 15}
+        rates = {self.goal: 100, self.map: 1, self.make_plan: 15}
         rates |= {self.drop_goal: 2, self.change_settings: 1, self.check_paths: 10}
         self.timers = [probe.create_timer(1 / rate, action) for action, rate in rates.items()]
 
