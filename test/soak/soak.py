@@ -22,6 +22,7 @@ from support.worlds import two_doors
 SECONDS = float(os.environ.get("SOAK_SECONDS", 600))
 MAPS = [two_doors(), two_doors(lower=False), two_doors(upper=False), two_doors(False, False)]
 DELIVERY = 0.5  # seconds that a map may take to reach a node on a busy machine
+WARM_UP = 20  # seconds in which the node's memory rises to its plateau
 POSE = np.dtype([("header", "V16"), ("xy", "<f8", 2), ("rest", "V40")])
 
 
@@ -110,6 +111,7 @@ def test_the_node_stays_correct_and_flat_under_load():
     with Probe(show_output=False) as probe:
         load, memory = Load(probe), []
         node = load.planner.process
+        probe.idle(WARM_UP)
         for _ in range(10):
             probe.idle(SECONDS / 10)
             assert node.alive, node.output[-2000:]
