@@ -137,22 +137,22 @@ def test_flags_override_the_parameter_file(run, result, tmp_path):
     assert overridden["poses"] == result(f"{PLAN} --robot-radius 0 --no-smooth")["poses"]
 
 
-def test_lanes_come_from_a_flag_or_the_parameter_file(result, tmp_path):
-    write_parameters(tmp_path, "route_graph: maps/office_lanes.geojson")
+@pytest.mark.parametrize(
+    ("name", "flag", "file", "detour"),
+    [
+        ("route_graph", "--route-graph", "maps/office_lanes.geojson", 5),
+        ("zones", "--zones", "maps/office_zones.geojson", 2),
+    ],
+)
+def test_traffic_rules_come_from_a_flag_or_the_parameter_file(
+    result, tmp_path, name, flag, file, detour
+):
+    write_parameters(tmp_path, f"{name}: {file}")
     direct = result(PLAN)["length"]
-    on_lanes = result(f"{PLAN} --route-graph maps/office_lanes.geojson")["length"]
-    assert on_lanes > direct + 5
-    assert result(f"{PLAN} --params-file params.yaml")["length"] == on_lanes
-    assert result(f"{PLAN} --params-file params.yaml --route-graph ''")["length"] == direct
-
-
-def test_zones_come_from_a_flag_or_the_parameter_file(result, tmp_path):
-    write_parameters(tmp_path, "zones: maps/office_zones.geojson")
-    direct = result(PLAN)["length"]
-    one_way = result(f"{PLAN} --zones maps/office_zones.geojson")["length"]
-    assert one_way > direct + 2
-    assert result(f"{PLAN} --params-file params.yaml")["length"] == one_way
-    assert result(f"{PLAN} --params-file params.yaml --zones ''")["length"] == direct
+    with_rules = result(f"{PLAN} {flag} {file}")["length"]
+    assert with_rules > direct + detour
+    assert result(f"{PLAN} --params-file params.yaml")["length"] == with_rules
+    assert result(f"{PLAN} --params-file params.yaml {flag} ''")["length"] == direct
 
 
 def test_the_shapes_flags_say_what_the_forklifts_file_says(result):
