@@ -4,7 +4,7 @@ import shapely
 
 from astar_planner import Settings
 from astar_planner.footprint import depths
-from astar_planner.formats.setting_text import read_setting
+from astar_planner.formats.text import read_setting
 from support.bodies import random_polygon, rectangle
 
 TEXT = "[[0.5, 0.3], [-0.5, 0.3], [-0.5, -0.3], [0.5, -0.3]]"

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any, NoReturn
 
-from astar_planner.formats.setting_text import TRUTH, read_setting
+from astar_planner.formats.text import TRUTH, read_setting
 from astar_planner.settings import Settings
 
 PROGRAM = "astar-planner"

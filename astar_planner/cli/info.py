@@ -11,7 +11,7 @@ from astar_planner.cli.inputs import load_planner
 from astar_planner.cli.outputs import write
 from astar_planner.costmap.cost_model import obstacle_threshold
 from astar_planner.model.arrays import Array
-from astar_planner.model.grid import UNKNOWN, GridMap
+from astar_planner.model.grid import UNKNOWN_OCCUPANCY, GridMap
 from astar_planner.planning.planner import Planner
 
 LISTED_REGIONS = 5
@@ -37,7 +37,7 @@ def run(arguments: Namespace) -> str:
 def _facts(planner: Planner) -> dict[str, Any]:
     grid = planner.grid
     occupied = int(np.count_nonzero(grid.occupancy >= obstacle_threshold(planner.settings)))
-    unknown = int(np.count_nonzero(grid.occupancy == UNKNOWN))
+    unknown = int(np.count_nonzero(grid.occupancy == UNKNOWN_OCCUPANCY))
     return {
         "width": grid.shape[1],
         "height": grid.shape[0],

@@ -12,7 +12,6 @@ from astar_planner.costmap.traffic import (
     add_lane_directions,
     add_zone_costs,
     add_zone_directions,
-    one_way_lanes,
 )
 from astar_planner.kernels.costmap.layers import Placement, classify, overlay_keepout
 from astar_planner.model.arrays import Array, Codes, WorldPoints, WrongWays
@@ -91,7 +90,7 @@ class Layers:
     @cached_property
     def _has_one_way_lanes(self) -> bool:
         graph = self.route_graph
-        return graph is not None and graph.points is not None and bool(one_way_lanes(graph).any())
+        return graph is not None and graph.points is not None and bool(graph.is_one_way.any())
 
     @cached_property
     def _keepout_window(self) -> Window:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from typing import Any, Protocol
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -15,24 +14,14 @@ from astar_planner.model.zones import Zone, Zones, enclosed
 
 
 class LaneGraph(Protocol):
+    """As much of a `RouteGraph` as is needed here."""
+
     points: Any
     sources: Any
     targets: Any
 
-
-_one_way_lanes: WeakKeyDictionary[LaneGraph, Array] = WeakKeyDictionary()
-
-
-def one_way_lanes(graph: LaneGraph) -> Array:
-    """For each edge, whether it has no twin in the opposite direction."""
-    if (known := _one_way_lanes.get(graph)) is None:
-        count = len(graph.points)
-        pairs, reversed_pairs = (
-            a * count + b
-            for a, b in ((graph.sources, graph.targets), (graph.targets, graph.sources))
-        )
-        known = _one_way_lanes[graph] = ~np.isin(reversed_pairs, pairs)
-    return known
+    @property
+    def is_one_way(self) -> Array: ...
 
 
 def add_zone_costs(
@@ -64,7 +53,7 @@ def add_lane_directions(
     near = np.flatnonzero(beyond[graph.sources] & beyond[graph.targets] == 0)
     ends = graph.points[np.column_stack([graph.sources[near], graph.targets[near]]).ravel()]
     lanes = (grid.grid_points(ends) - (window.left - 0.5, window.top - 0.5)).reshape(-1, 4)
-    paint_lanes(lanes, one_way_lanes(graph)[near], reach / grid.resolution, wrong_ways)
+    paint_lanes(lanes, graph.is_one_way[near], reach / grid.resolution, wrong_ways)
 
 
 def _zones_in(

@@ -7,7 +7,7 @@ from typing import Any
 
 from astar_planner.errors import MapError
 from astar_planner.formats.features import NOT_STATED, Feature, features_of, number
-from astar_planner.formats.setting_text import TRUTH
+from astar_planner.formats.text import TRUTH
 from astar_planner.limits import MAX_COORDINATE
 from astar_planner.model.geometry import Point
 from astar_planner.search.route_graph import MAX_COST, RouteGraph

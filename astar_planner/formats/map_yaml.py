@@ -14,7 +14,7 @@ from astar_planner.errors import MapError
 from astar_planner.formats.files import yaml_documents
 from astar_planner.formats.map_image import read_image
 from astar_planner.formats.map_shades import MODES, Shading, to_occupancy
-from astar_planner.formats.setting_text import TRUTH
+from astar_planner.formats.text import TRUTH
 from astar_planner.model.geometry import Pose
 from astar_planner.model.grid import GridMap
 

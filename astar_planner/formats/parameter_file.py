@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from astar_planner.formats.files import reading, yaml_documents
-from astar_planner.formats.setting_text import read_setting
+from astar_planner.formats.text import read_setting
 from astar_planner.node_settings import NodeSettings
 from astar_planner.settings import Settings
 

@@ -13,7 +13,9 @@ from astar_planner.model.arrays import Array, GridPoints, GridPoses, Occupancy, 
 from astar_planner.model.geometry import IDENTITY, Point, Pose, coordinates
 
 Cell = tuple[int, int]
-UNKNOWN, FREE, OCCUPIED = -1, 0, 100
+UNKNOWN_OCCUPANCY = -1
+FREE = 0
+OCCUPIED = 100
 
 
 def check_size(rows: int, cols: int) -> None:
@@ -127,7 +129,7 @@ def _frozen_occupancy(occupancy: ArrayLike) -> Occupancy:
             f"occupancy must hold numbers (-1 unknown, 0 free, 100 occupied), not {values.dtype}"
         )
     least, greatest = values.min(), values.max()
-    if not (least >= UNKNOWN and greatest <= OCCUPIED):
+    if not (least >= UNKNOWN_OCCUPANCY and greatest <= OCCUPIED):
         raise MapError(
             f"occupancy must be -1 (unknown) or 0 to 100, but spans {least} to {greatest}"
         )

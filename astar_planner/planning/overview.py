@@ -8,7 +8,7 @@ from astar_planner.model.arrays import (
     Array,
 )
 from astar_planner.model.geometry import Point
-from astar_planner.model.grid import OCCUPIED, UNKNOWN
+from astar_planner.model.grid import OCCUPIED, UNKNOWN_OCCUPANCY
 from astar_planner.planning.ends.endpoints import ANY_REGION, cell_of
 from astar_planner.planning.ends.zone_escape import escape_from
 from astar_planner.planning.world import World
@@ -23,7 +23,7 @@ def costmap_values(world: World) -> Array:
     values = np.empty(costmap.shape, np.int8)
     for row, weights in zip(values, costmap.weights[1:-1, 1:-1], strict=True):
         by_weight.take(weights, out=row, mode="clip")  # by rows, since it widens its indices
-    np.copyto(values, UNKNOWN, where=world.grid.occupancy == UNKNOWN)
+    np.copyto(values, UNKNOWN_OCCUPANCY, where=world.grid.occupancy == UNKNOWN_OCCUPANCY)
     occupied = cells.is_obstacle(costmap.codes[1:-1, 1:-1], cells.WALL | cells.MARK | cells.KEEPOUT)
     np.copyto(values, OCCUPIED, where=occupied)
     return values

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 
 from numpy.typing import ArrayLike
 
@@ -38,7 +38,7 @@ from astar_planner.planning.arguments import (
     located,
     obstacle_points,
 )
-from astar_planner.planning.lanes import Lanes
+from astar_planner.planning.lane_router import Lanes
 from astar_planner.planning.overview import costmap_values, reachable_cells
 from astar_planner.planning.query import Query
 from astar_planner.planning.tables import Tables
@@ -242,7 +242,7 @@ class Planner:
 
     @property
     def route_graph(self) -> RouteGraph | None:
-        return self._lanes.graph if self._lanes else None
+        return cast(RouteGraph | None, self._world.layers.route_graph)
 
     @property
     def zones(self) -> Zones | None:
@@ -277,7 +277,9 @@ class Planner:
 
         That includes unknown cells and the map's edge, unless allowed. It is inf past 200 cells.
         """
-        layers, resolution = self._world.layers, self.grid.resolution
+        with self._lock:
+            layers = self._world.layers
+        resolution = layers.grid.resolution
         body, poses = body_of(layers.settings, resolution), layers.grid.grid_poses(path.poses)
         room = clearance(layers, body, SOLID, poses, FARTHEST_CLEARANCE)
         return room * resolution if room < FARTHEST_CLEARANCE else math.inf

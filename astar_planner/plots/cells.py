@@ -10,7 +10,7 @@ from matplotlib.transforms import Affine2D
 
 from astar_planner.costmap.cost_model import COSTMAP_INSCRIBED, obstacle_threshold
 from astar_planner.model.arrays import Array
-from astar_planner.model.grid import FREE, OCCUPIED, UNKNOWN, GridMap
+from astar_planner.model.grid import FREE, OCCUPIED, UNKNOWN_OCCUPANCY, GridMap
 from astar_planner.planning.planner import Planner
 from astar_planner.plots.picture import INK, Picture
 
@@ -40,7 +40,7 @@ def picture_of(grid: GridMap, places: Array, border: float | None = None) -> Pic
 
 def _known_corners(grid: GridMap) -> Array:
     """World points around the known cells, since many maps are mostly an unknown border."""
-    known = grid.occupancy != UNKNOWN
+    known = grid.occupancy != UNKNOWN_OCCUPANCY
     spans = []
     for axis in (0, 1):
         has_known = known.any(axis=axis)
@@ -73,7 +73,7 @@ class CellImage:
             (KEEPOUT, "keepout", (values == OCCUPIED) & ~is_wall),
             (MARGIN, "too close", values == COSTMAP_INSCRIBED),
             (COSTLY, "inflation", (values > FREE) & (values < COSTMAP_INSCRIBED)),
-            (UNSEEN, "unknown", values == UNKNOWN),
+            (UNSEEN, "unknown", values == UNKNOWN_OCCUPANCY),
         ):
             if shown.any():
                 picture.explain(colour, label)
@@ -116,7 +116,7 @@ def _greatest_in_blocks(cells: Array, step: int) -> Array:
 
 
 def _colour_by_value() -> Array:
-    """For the values of a costmap. UNKNOWN, being -1, finds its colour at the end."""
+    """For the values of a costmap. Unknown, being -1, finds its colour at the end."""
     graded = _mix(_bytes(FLOOR), COSTLY, np.linspace(0, 1, COSTMAP_INSCRIBED)[:, None])
     return np.vstack([graded, _bytes(MARGIN), _bytes(KEEPOUT), _bytes(UNSEEN)])
 

@@ -9,8 +9,8 @@ from matplotlib.colors import Normalize
 from astar_planner.model.arrays import Costs, WorldPoints
 from astar_planner.planning.planner import Planner
 from astar_planner.plots.cells import CellImage, picture_of
-from astar_planner.plots.lanes import MOST_LABELS, draw_rules
 from astar_planner.plots.picture import Picture, styled
+from astar_planner.plots.route_graph import MOST_LABELS, draw_rules
 from astar_planner.plots.stops import DOT, GOAL, START
 
 Named = tuple[Sequence[str], WorldPoints]

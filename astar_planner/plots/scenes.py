@@ -11,14 +11,14 @@ from astar_planner.model.path import Path
 from astar_planner.planning.planner import Planner
 from astar_planner.plots.body import body_reach, draw_bodies, draw_drive
 from astar_planner.plots.cells import CellImage, picture_of
-from astar_planner.plots.lanes import (
+from astar_planner.plots.picture import Picture, styled
+from astar_planner.plots.route_graph import (
     draw_lanes,
     draw_rules,
     label_nodes,
     node_points,
     reachable_nodes,
 )
-from astar_planner.plots.picture import Picture, styled
 from astar_planner.plots.search import (
     CLOSED,
     OPEN,

@@ -15,7 +15,7 @@ from rclpy.time import Time
 from std_msgs.msg import Header
 
 from astar_planner.formats.maps import load_map
-from astar_planner.model.grid import FREE, OCCUPIED, UNKNOWN
+from astar_planner.model.grid import FREE, OCCUPIED, UNKNOWN_OCCUPANCY
 from astar_planner.options import Checked, option
 from astar_planner.ros.convert.cdr import from_bytes
 from astar_planner.ros.convert.grids import grid_bytes
@@ -84,7 +84,8 @@ class MapServerNode(Node):
                 once=True,
             )
         free, occupied, unknown = (
-            np.count_nonzero(grid.occupancy == value) for value in (FREE, OCCUPIED, UNKNOWN)
+            np.count_nonzero(grid.occupancy == value)
+            for value in (FREE, OCCUPIED, UNKNOWN_OCCUPANCY)
         )
         self.get_logger().info(
             f"Published {grid}: {free} free, {occupied} occupied, {unknown} unknown"

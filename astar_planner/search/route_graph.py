@@ -3,6 +3,7 @@
 import math
 import threading
 from collections.abc import Hashable, Iterable, Mapping, Sequence, Sized
+from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple, cast
 
@@ -59,6 +60,13 @@ class RouteGraph:
         known_points = np.zeros((len(self.ids), 2)) if self.points is None else self.points
         self._search = GraphSearch(self.sources, self.targets, self.costs, known_points)
         self._lock = threading.Lock()
+
+    @cached_property
+    def is_one_way(self) -> Array:
+        """For each edge, whether it has no twin in the opposite direction."""
+        edges = self.sources * len(self.ids) + self.targets
+        twins = self.targets * len(self.ids) + self.sources
+        return ~np.isin(twins, edges)
 
     def search(
         self, start_id: Any, goal_id: Any, estimates: Mapping[Any, float] | None = None

@@ -8,7 +8,7 @@ from astar_planner.costmap.components import ConnectedComponents
 from astar_planner.kernels.cells import WALL
 from astar_planner.kernels.costmap.inflation import CostModel, inflate
 from astar_planner.model.arrays import Array, Occupancy
-from astar_planner.model.grid import FREE, OCCUPIED, UNKNOWN
+from astar_planner.model.grid import FREE, OCCUPIED, UNKNOWN_OCCUPANCY
 
 # In metres.
 WIDEST_GROUP = 1.3
@@ -49,7 +49,7 @@ def without_passers_by(
 def without_frontier(occupancy: Occupancy, resolution: float) -> Occupancy:
     """Frees the unknown cells that a passing person's cost may be written over."""
     near = within((occupancy >= FREE) & (occupancy < OCCUPIED - 1), WIDEST_HALO / 2 / resolution)
-    return np.where(near & (occupancy == UNKNOWN), np.int8(FREE), occupancy)
+    return np.where(near & (occupancy == UNKNOWN_OCCUPANCY), np.int8(FREE), occupancy)
 
 
 def within(cells: Array, radius: float) -> Array:

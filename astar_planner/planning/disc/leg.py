@@ -13,7 +13,7 @@ from astar_planner.kernels.smoothing.swinging import swing_wide
 from astar_planner.model.arrays import Costs, GridPoints
 from astar_planner.planning.disc import smoothing
 from astar_planner.planning.ends.endpoints import Endpoint, centre, is_clear
-from astar_planner.planning.lanes import LaneRoute
+from astar_planner.planning.lane_router import LaneRoute
 from astar_planner.planning.query import Query
 from astar_planner.planning.wrong_ways import obeying_rules
 

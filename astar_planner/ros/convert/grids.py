@@ -10,7 +10,7 @@ from std_msgs.msg import Header
 
 from astar_planner.errors import MapError
 from astar_planner.model.geometry import Pose
-from astar_planner.model.grid import OCCUPIED, UNKNOWN, GridMap, check_size
+from astar_planner.model.grid import OCCUPIED, UNKNOWN_OCCUPANCY, GridMap, check_size
 from astar_planner.ros.convert.cdr import LITTLE_ENDIAN, Reader, header_bytes, padded
 from astar_planner.ros.convert.messages import read_pose
 
@@ -55,8 +55,8 @@ def to_cells(values: NDArray[np.int8], rows: int, cols: int) -> NDArray[np.int8]
             f"the grid is {cols} x {rows} cells but has {len(values)} values: fix its publisher"
         )
     cells = np.asarray(values).reshape(rows, cols)
-    if cells.min() < UNKNOWN or cells.max() > OCCUPIED:
-        return np.where((cells < UNKNOWN) | (cells > OCCUPIED), np.int8(OCCUPIED), cells)
+    if cells.min() < UNKNOWN_OCCUPANCY or cells.max() > OCCUPIED:
+        return np.where((cells < UNKNOWN_OCCUPANCY) | (cells > OCCUPIED), np.int8(OCCUPIED), cells)
     return cells
 
 

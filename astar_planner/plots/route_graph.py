@@ -4,7 +4,6 @@ from collections import defaultdict
 
 import numpy as np
 
-from astar_planner.costmap.traffic import one_way_lanes
 from astar_planner.model.arrays import Array
 from astar_planner.planning.planner import Planner
 from astar_planner.plots.picture import Picture
@@ -31,8 +30,7 @@ def draw_rules(picture: Picture, planner: Planner) -> None:
 def draw_lanes(picture: Picture, graph: RouteGraph) -> None:
     """Every edge, with an arrowhead on those that are one-way."""
     points, sources, targets = node_points(graph), graph.sources, graph.targets
-    is_one_way = one_way_lanes(graph)
-    drawn = is_one_way | (sources < targets)
+    drawn = graph.is_one_way | (sources < targets)
     begins, ends = points[sources], points[targets]
     broken_line = np.stack([begins, ends, np.full_like(ends, np.nan)], axis=1)[drawn]
     is_sparse = len(points) <= MOST_ARROWS
@@ -44,7 +42,7 @@ def draw_lanes(picture: Picture, graph: RouteGraph) -> None:
         marker="o" if is_sparse else "",
         markersize=3,
     )
-    pointed = is_one_way & (begins != ends).any(axis=1)
+    pointed = graph.is_one_way & (begins != ends).any(axis=1)
     if is_sparse and 0 < pointed.sum() <= MOST_ARROWS:
         middles, directions = (begins + ends)[pointed] / 2, (ends - begins)[pointed]
         head = {"headwidth": 6, "headlength": 7, "headaxislength": 6}

@@ -50,8 +50,10 @@ class LaneRoute(NamedTuple):
 
 
 class Lanes:
+    """What routing keeps between plans. The graph itself belongs to the world's `Layers`."""
+
     def __init__(self, graph: RouteGraph) -> None:
-        self.graph, self._pieces = graph, cut_up(graph)
+        self._pieces = cut_up(graph)
         self._laid_on: object = None
         self._flood: Flood | None = None
 
