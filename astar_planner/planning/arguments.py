@@ -10,14 +10,14 @@ from numpy.typing import ArrayLike
 
 from astar_planner.costmap.layers import NO_POINTS
 from astar_planner.errors import MapError, PlanningError
+from astar_planner.legs import explanations
+from astar_planner.legs.endpoints import centre
+from astar_planner.legs.world import World
 from astar_planner.limits import MAX_STARTS_OR_GOALS
 from astar_planner.model.arrays import WorldPoints
 from astar_planner.model.geometry import Stop, coordinates
 from astar_planner.model.grid import Cell, GridMap
 from astar_planner.model.zones import Zones
-from astar_planner.planning import explanations
-from astar_planner.planning.ends.endpoints import centre
-from astar_planner.planning.world import World
 
 
 def located(

@@ -15,15 +15,16 @@ from astar_planner.errors import (
     StartOutsideMapError,
 )
 from astar_planner.kernels.grid.flood import FloodSpace
+from astar_planner.legs import explanations
+from astar_planner.legs.disc.zone_escape import escape_from
+from astar_planner.legs.endpoints import ANY_REGION, cell_of
+from astar_planner.legs.query import Query
+from astar_planner.legs.stops import on_map
 from astar_planner.limits import MAX_COST_TABLE_ENTRIES
 from astar_planner.model.arrays import Array, Costs, Nodes
 from astar_planner.model.geometry import Stop
 from astar_planner.model.path import Path
-from astar_planner.planning import explanations, pipeline
-from astar_planner.planning.ends.endpoints import ANY_REGION, cell_of
-from astar_planner.planning.ends.stops import on_map
-from astar_planner.planning.ends.zone_escape import escape_from
-from astar_planner.planning.query import Query
+from astar_planner.planning import pipeline
 from astar_planner.search.cost_table import NOWHERE, Progress, fill_table
 from astar_planner.search.flood import UNITS_PER_CELL, Flood, node_count
 

@@ -4,14 +4,14 @@ import numpy as np
 
 from astar_planner.costmap.cost_model import COSTMAP_INSCRIBED
 from astar_planner.kernels import cells
+from astar_planner.legs.disc.zone_escape import escape_from
+from astar_planner.legs.endpoints import ANY_REGION, cell_of
+from astar_planner.legs.world import World
 from astar_planner.model.arrays import (
     Array,
 )
 from astar_planner.model.geometry import Point
 from astar_planner.model.grid import OCCUPIED, UNKNOWN_OCCUPANCY
-from astar_planner.planning.ends.endpoints import ANY_REGION, cell_of
-from astar_planner.planning.ends.zone_escape import escape_from
-from astar_planner.planning.world import World
 from astar_planner.search.deadline import Deadline
 
 

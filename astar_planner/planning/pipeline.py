@@ -13,20 +13,19 @@ from astar_planner.errors import (
     StartOutsideMapError,
 )
 from astar_planner.kernels.smoothing.spacing import to_poses
+from astar_planner.legs import endpoints, explanations
+from astar_planner.legs.disc import smoothing
+from astar_planner.legs.disc.leg import Leg, search_leg, smooth_leg, spaced
+from astar_planner.legs.disc.opening import opening_leg
+from astar_planner.legs.disc.via_points import flow_through
+from astar_planner.legs.disc.zone_escape import escape_from
+from astar_planner.legs.endpoints import ANY_REGION, Endpoint, cell_of
+from astar_planner.legs.query import Query
+from astar_planner.legs.stops import escape_clearances, on_map, stop_names
 from astar_planner.model.arrays import GridPoints
 from astar_planner.model.geometry import Point, Stop
 from astar_planner.model.path import Path
-from astar_planner.planning import explanations
-from astar_planner.planning.disc import smoothing
-from astar_planner.planning.disc.leg import Leg, search_leg, smooth_leg, spaced
-from astar_planner.planning.disc.opening import opening_leg
-from astar_planner.planning.disc.via_points import flow_through
-from astar_planner.planning.ends import endpoints
-from astar_planner.planning.ends.endpoints import ANY_REGION, Endpoint, cell_of
-from astar_planner.planning.ends.stops import escape_clearances, on_map, stop_names
-from astar_planner.planning.ends.zone_escape import escape_from
-from astar_planner.planning.query import Query
-from astar_planner.planning.shaped import pipeline as pose_pipeline
+from astar_planner.planning import pose_pipeline
 
 SAME_POINT = 0.001  # metres; no robot could tell two points this close apart
 

@@ -20,6 +20,10 @@ from astar_planner.errors import (
     StartOutsideMapError,
 )
 from astar_planner.kernels.cells import SOLID
+from astar_planner.legs import explanations
+from astar_planner.legs.lane_router import Lanes
+from astar_planner.legs.query import Query
+from astar_planner.legs.world import World
 from astar_planner.limits import MAX_VIA_POINTS
 from astar_planner.model.arrays import (
     Array,
@@ -30,7 +34,7 @@ from astar_planner.model.grid import Cell, GridMap
 from astar_planner.model.path import Path
 from astar_planner.model.window import Window
 from astar_planner.model.zones import Zones
-from astar_planner.planning import explanations, many_goals, pipeline, validity
+from astar_planner.planning import many_goals, pipeline, validity
 from astar_planner.planning.arguments import (
     checked_map,
     checked_stops,
@@ -38,11 +42,8 @@ from astar_planner.planning.arguments import (
     located,
     obstacle_points,
 )
-from astar_planner.planning.lane_router import Lanes
 from astar_planner.planning.overview import costmap_values, reachable_cells
-from astar_planner.planning.query import Query
 from astar_planner.planning.tables import Tables
-from astar_planner.planning.world import World
 from astar_planner.search.cost_table import Progress
 from astar_planner.search.deadline import Cancelled, Deadline
 from astar_planner.search.grid import Found, Observer

@@ -12,10 +12,10 @@ from astar_planner.costmap.envelope.growth import (
 )
 from astar_planner.costmap.envelope.weights import RIM, Envelope, foreseen
 from astar_planner.costmap.layers import Layers
+from astar_planner.legs.world import World
 from astar_planner.model.arrays import Array, Weights
 from astar_planner.model.grid import GridMap
 from astar_planner.model.window import Window
-from astar_planner.planning.world import World
 from astar_planner.search.deadline import Deadline
 from astar_planner.search.jumps import SearchMemory
 from astar_planner.search.landmarks import (

@@ -12,12 +12,12 @@ from astar_planner.costmap.layers import Layers
 from astar_planner.kernels import cells
 from astar_planner.kernels.collision.line_of_sight import polyline_cost
 from astar_planner.kernels.poses.driving import path_cost
+from astar_planner.legs.disc.one_way import goes_the_wrong_way
+from astar_planner.legs.disc.start_escape import ESCAPE_KINDS
+from astar_planner.legs.shaped.legs import pose_search
+from astar_planner.legs.world import World
 from astar_planner.model.arrays import Array, GridPoses
 from astar_planner.model.path import Path
-from astar_planner.planning.ends.start_escape import ESCAPE_KINDS
-from astar_planner.planning.shaped.legs import pose_search
-from astar_planner.planning.world import World
-from astar_planner.planning.wrong_ways import goes_the_wrong_way
 
 ROUNDING = NOT_TOUCHING / 2  # cells; poses have been rounded on their way to metres and back
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from astar_planner import Planner, Settings, load_map
-from astar_planner.planning.disc import leg
+from astar_planner.legs.disc import leg
 from support import oracles
 from support.oracles import least_clearance, steps, turns
 from support.pursuit_model import pursued

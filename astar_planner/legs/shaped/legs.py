@@ -11,12 +11,12 @@ from astar_planner.costmap.layers import Layers
 from astar_planner.kernels.poses.curves import ANY_GEAR, shift_cost
 from astar_planner.kernels.poses.link_smoothing import price
 from astar_planner.kernels.poses.links import end_gear
+from astar_planner.legs.query import Query
+from astar_planner.legs.shaped import ends as pose_ends
+from astar_planner.legs.shaped.smoothing import poses_along, smoothed
+from astar_planner.legs.world import World
 from astar_planner.model.arrays import Array, GridPoses
 from astar_planner.model.geometry import Pose
-from astar_planner.planning.query import Query
-from astar_planner.planning.shaped import ends as pose_ends
-from astar_planner.planning.shaped.smoothing import poses_along, smoothed
-from astar_planner.planning.world import World
 from astar_planner.search.poses.search import Failure, PoseSearch
 from astar_planner.search.poses.tree import Roots
 

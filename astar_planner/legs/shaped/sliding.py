@@ -15,10 +15,10 @@ from astar_planner.costmap.outline import COMFORT, outline_of
 from astar_planner.footprint import depths
 from astar_planner.kernels import cells
 from astar_planner.kernels.collision.distance import HALF_DIAGONAL
+from astar_planner.legs.disc.start_escape import ESCAPE_KINDS
+from astar_planner.legs.query import Query
 from astar_planner.model.arrays import Array, Codes, GridPoses
 from astar_planner.model.geometry import Pose
-from astar_planner.planning.ends.start_escape import ESCAPE_KINDS
-from astar_planner.planning.query import Query
 from astar_planner.search.poses.search import PoseSearch
 
 ROUNDING = 1e-6  # cells

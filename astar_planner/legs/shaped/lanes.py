@@ -8,12 +8,12 @@ import numpy as np
 from astar_planner.kernels.poses.curves import wrapped
 from astar_planner.kernels.poses.link_smoothing import price
 from astar_planner.kernels.poses.links import LINK
+from astar_planner.legs.disc import smoothing
+from astar_planner.legs.endpoints import ANY_REGION, nearest_fit
+from astar_planner.legs.query import Query
+from astar_planner.legs.shaped.legs import TRIAL_EFFORT, PoseLeg, drive, pose_search
+from astar_planner.legs.shaped.smoothing import poses_along
 from astar_planner.model.arrays import GridPoints, GridPoses
-from astar_planner.planning.disc import smoothing
-from astar_planner.planning.ends.endpoints import ANY_REGION, nearest_fit
-from astar_planner.planning.query import Query
-from astar_planner.planning.shaped.legs import TRIAL_EFFORT, PoseLeg, drive, pose_search
-from astar_planner.planning.shaped.smoothing import poses_along
 from astar_planner.search.poses.search import PoseSearch
 from astar_planner.search.poses.tree import Roots
 

@@ -10,11 +10,11 @@ from astar_planner.costmap.costmap import Costmap
 from astar_planner.costmap.layers import Layers
 from astar_planner.errors import NoPathError, PlanningError, PlanningTimeoutError
 from astar_planner.kernels import cells
+from astar_planner.legs.enclosures import is_enclosed
+from astar_planner.legs.endpoints import cell_of, centre
+from astar_planner.legs.world import World
 from astar_planner.model.geometry import Point
 from astar_planner.model.grid import Cell, GridMap
-from astar_planner.planning.enclosures import is_enclosed
-from astar_planner.planning.ends.endpoints import cell_of, centre
-from astar_planner.planning.world import World
 from astar_planner.search.deadline import Deadline
 from astar_planner.settings import Settings
 

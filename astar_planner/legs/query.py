@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from astar_planner.planning.lane_router import Lanes
-from astar_planner.planning.world import World
+from astar_planner.legs.lane_router import Lanes
+from astar_planner.legs.world import World
 from astar_planner.search.deadline import Deadline
 from astar_planner.search.grid import Observer
 

@@ -8,16 +8,16 @@ from astar_planner.costmap.collision import Disc
 from astar_planner.costmap.components import ConnectedComponents
 from astar_planner.costmap.costmap import Costmap
 from astar_planner.kernels import cells
+from astar_planner.legs.disc.smoothing import corners_of, length_of, shortcut
+from astar_planner.legs.disc.start_escape import Escape, leave_margin
+from astar_planner.legs.endpoints import ANY_REGION, LINK_REACH, Endpoint, cell_of, centre
+from astar_planner.legs.world import World
 from astar_planner.model.arrays import (
     Array,
     Codes,
 )
 from astar_planner.model.geometry import Point
 from astar_planner.model.window import Window
-from astar_planner.planning.disc.smoothing import corners_of, length_of, shortcut
-from astar_planner.planning.ends.endpoints import ANY_REGION, LINK_REACH, Endpoint, cell_of, centre
-from astar_planner.planning.ends.start_escape import Escape, leave_margin
-from astar_planner.planning.world import World
 from astar_planner.search.deadline import Deadline
 from astar_planner.search.flood import Flood, flood_space
 from astar_planner.search.grid import GridSearch

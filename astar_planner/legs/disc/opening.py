@@ -11,11 +11,11 @@ import numpy as np
 
 from astar_planner.errors import NoPathError
 from astar_planner.kernels.collision.line_of_sight import polyline_cost
-from astar_planner.planning.disc import smoothing
-from astar_planner.planning.disc.leg import LOOKAHEAD, Leg, Route, search_leg, smooth_leg
-from astar_planner.planning.ends import endpoints
-from astar_planner.planning.ends.endpoints import Endpoint
-from astar_planner.planning.query import Query
+from astar_planner.legs import endpoints
+from astar_planner.legs.disc import smoothing
+from astar_planner.legs.disc.leg import LOOKAHEAD, Leg, Route, search_leg, smooth_leg
+from astar_planner.legs.endpoints import Endpoint
+from astar_planner.legs.query import Query
 
 STEEPEST_BEARING = math.pi / 4  # beyond it the robot first turns on the spot
 SIDESTEP = math.radians(50)  # how much further from the robot's heading the other way sets out

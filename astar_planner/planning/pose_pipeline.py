@@ -9,18 +9,18 @@ import numpy as np
 
 from astar_planner.errors import GoalOutsideMapError, PlanningError, StartOutsideMapError
 from astar_planner.kernels.poses.curves import UNSEEN
+from astar_planner.legs import explanations
+from astar_planner.legs.disc import smoothing
+from astar_planner.legs.query import Query
+from astar_planner.legs.shaped import explanations as pose_explanations
+from astar_planner.legs.shaped import vias
+from astar_planner.legs.shaped.escape import Escapes, escapes_from
+from astar_planner.legs.shaped.lanes import along_lanes
+from astar_planner.legs.shaped.legs import PoseLeg, drive_to, ends_of, pose_search
+from astar_planner.legs.stops import escape_clearances, on_map, stop_names
 from astar_planner.model.arrays import Array, GridPoses
 from astar_planner.model.geometry import Pose, Stop, wrap_angle
 from astar_planner.model.path import Path
-from astar_planner.planning import explanations
-from astar_planner.planning.disc import smoothing
-from astar_planner.planning.ends.stops import escape_clearances, on_map, stop_names
-from astar_planner.planning.query import Query
-from astar_planner.planning.shaped import explanations as pose_explanations
-from astar_planner.planning.shaped import vias
-from astar_planner.planning.shaped.escape import Escapes, escapes_from
-from astar_planner.planning.shaped.lanes import along_lanes
-from astar_planner.planning.shaped.legs import PoseLeg, drive_to, ends_of, pose_search
 from astar_planner.search.poses.search import Failure
 
 ROUNDING = 1e-6  # metres or radians

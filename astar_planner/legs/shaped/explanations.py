@@ -14,13 +14,13 @@ from astar_planner.errors import (
     StartBlockedError,
 )
 from astar_planner.kernels import cells
+from astar_planner.legs import explanations
+from astar_planner.legs.endpoints import ANY_REGION, cell_of, cells_near
+from astar_planner.legs.query import Query
+from astar_planner.legs.shaped import ends as pose_ends
+from astar_planner.legs.shaped.legs import pose_search
+from astar_planner.legs.world import World
 from astar_planner.model.geometry import Pose
-from astar_planner.planning import explanations
-from astar_planner.planning.ends.endpoints import ANY_REGION, cell_of, cells_near
-from astar_planner.planning.query import Query
-from astar_planner.planning.shaped import ends as pose_ends
-from astar_planner.planning.shaped.legs import pose_search
-from astar_planner.planning.world import World
 from astar_planner.search.poses.driver import size_of
 from astar_planner.search.poses.search import Failure, Way
 from astar_planner.search.poses.tree import Roots

@@ -12,12 +12,12 @@ from astar_planner.kernels import cells
 from astar_planner.kernels.collision.line_of_sight import NO_RULES
 from astar_planner.kernels.poses.driving import Driver
 from astar_planner.kernels.poses.space import Lattice
+from astar_planner.legs.disc.start_escape import ESCAPE_KINDS, rooms_along
+from astar_planner.legs.query import Query
+from astar_planner.legs.shaped.sliding import ROUNDING, slides
+from astar_planner.legs.shaped.smoothing import poses_along
 from astar_planner.model.arrays import GridPoses
 from astar_planner.model.geometry import Pose
-from astar_planner.planning.ends.start_escape import ESCAPE_KINDS, rooms_along
-from astar_planner.planning.query import Query
-from astar_planner.planning.shaped.sliding import ROUNDING, slides
-from astar_planner.planning.shaped.smoothing import poses_along
 from astar_planner.search.poses.driver import HEADINGS
 from astar_planner.search.poses.search import PoseSearch
 from astar_planner.search.poses.tree import Roots, poses_of

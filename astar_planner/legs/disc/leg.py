@@ -10,12 +10,12 @@ import numpy as np
 from astar_planner.kernels.collision.line_of_sight import DiscChecker, polyline_cost
 from astar_planner.kernels.smoothing.easing import ease_kinks
 from astar_planner.kernels.smoothing.swinging import swing_wide
+from astar_planner.legs.disc import smoothing
+from astar_planner.legs.disc.one_way import obeying_rules
+from astar_planner.legs.endpoints import Endpoint, centre, is_clear
+from astar_planner.legs.lane_router import LaneRoute
+from astar_planner.legs.query import Query
 from astar_planner.model.arrays import Costs, GridPoints
-from astar_planner.planning.disc import smoothing
-from astar_planner.planning.ends.endpoints import Endpoint, centre, is_clear
-from astar_planner.planning.lane_router import LaneRoute
-from astar_planner.planning.query import Query
-from astar_planner.planning.wrong_ways import obeying_rules
 
 CORNER_RADIUS = 0.5  # metres, where there is room
 EASING_REACH = 0.26  # metres

@@ -9,12 +9,12 @@ from astar_planner.costmap.collision import NOT_TOUCHING
 from astar_planner.costmap.layers import Layers
 from astar_planner.errors import NoPathError
 from astar_planner.kernels.collision.line_of_sight import DiscChecker, polyline_cost
+from astar_planner.legs.disc.smoothing import without_straight_points
+from astar_planner.legs.endpoints import LINK_REACH, Endpoint, cells_near, centre, is_clear
+from astar_planner.legs.explanations import describe
+from astar_planner.legs.query import Query
 from astar_planner.model.arrays import GridPoints
 from astar_planner.model.window import Window
-from astar_planner.planning.disc.smoothing import without_straight_points
-from astar_planner.planning.ends.endpoints import LINK_REACH, Endpoint, cells_near, centre, is_clear
-from astar_planner.planning.explanations import describe
-from astar_planner.planning.query import Query
 
 STEPS_AT_ONCE = 400
 

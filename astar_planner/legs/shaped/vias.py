@@ -5,10 +5,10 @@ import math
 from collections.abc import Sequence
 
 from astar_planner.kernels.poses.curves import REVERSE, wrapped
+from astar_planner.legs.query import Query
+from astar_planner.legs.shaped import ends as pose_ends
+from astar_planner.legs.shaped.legs import TRIAL_EFFORT, PoseLeg, drive, pose_search
 from astar_planner.model.geometry import Pose, Stop
-from astar_planner.planning.query import Query
-from astar_planner.planning.shaped import ends as pose_ends
-from astar_planner.planning.shaped.legs import TRIAL_EFFORT, PoseLeg, drive, pose_search
 from astar_planner.search.poses.tree import Roots
 
 NEARLY_REPEATED = 0.04  # metres; a step aside this small would take a loop, or two turns

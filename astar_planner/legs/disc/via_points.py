@@ -7,9 +7,9 @@ from itertools import pairwise
 import numpy as np
 
 from astar_planner.kernels.collision.line_of_sight import polyline_cost
+from astar_planner.legs.disc.leg import Leg, respaced
+from astar_planner.legs.query import Query
 from astar_planner.model.arrays import GridPoints
-from astar_planner.planning.disc.leg import Leg, respaced
-from astar_planner.planning.query import Query
 
 GENTLEST_TURN, SHARPEST_TURN = math.radians(3), math.radians(125)  # a sharper one stays a corner
 BEND_LENGTHS = (1.2, 0.8, 0.55, 0.35, 0.2)  # metres, on each side

@@ -8,8 +8,8 @@ from astar_planner.kernels.poses.curves import UNSEEN
 from astar_planner.kernels.poses.driving import Driver
 from astar_planner.kernels.poses.link_smoothing import nudge, price, skip_links
 from astar_planner.kernels.poses.links import LINK, lay_poses
+from astar_planner.legs.disc.smoothing import check_pose_count
 from astar_planner.model.arrays import Array, GridPoses
-from astar_planner.planning.disc.smoothing import check_pose_count
 from astar_planner.search.deadline import Deadline
 
 MOST_ROUNDS = 4

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from astar_planner.costmap.collision import body_of
 from astar_planner.errors import PlanningError
+from astar_planner.legs import explanations
+from astar_planner.legs.disc.start_escape import rooms_along
+from astar_planner.legs.endpoints import cell_of
+from astar_planner.legs.query import Query
 from astar_planner.model.arrays import Poses
 from astar_planner.model.geometry import Point, Stop
-from astar_planner.planning import explanations
-from astar_planner.planning.ends.endpoints import cell_of
-from astar_planner.planning.ends.start_escape import rooms_along
-from astar_planner.planning.query import Query
 
 
 def stop_names(stops: Sequence[Stop]) -> list[str]:

@@ -4,9 +4,9 @@ from astar_planner.costmap.cost_model import obstacle_threshold
 from astar_planner.costmap.costmap import Costmap
 from astar_planner.costmap.layers import Layers
 from astar_planner.kernels.cells import IMPASSABLE
+from astar_planner.legs.world import World
 from astar_planner.model.grid import Cell, GridMap
 from astar_planner.model.window import Window
-from astar_planner.planning.world import World
 from astar_planner.settings import Settings
 
 REACH = 400  # cells; anything larger is not furniture

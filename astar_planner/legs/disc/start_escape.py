@@ -9,9 +9,7 @@ import numpy as np
 from astar_planner.costmap.collision import NOT_TOUCHING, Body, Disc
 from astar_planner.costmap.costmap import Costmap
 from astar_planner.kernels import cells
-from astar_planner.model.arrays import GridPoints, GridPoses
-from astar_planner.model.geometry import Point
-from astar_planner.planning.ends.endpoints import (
+from astar_planner.legs.endpoints import (
     ANY_REGION,
     LINK_REACH,
     Endpoint,
@@ -19,6 +17,8 @@ from astar_planner.planning.ends.endpoints import (
     cells_near,
     centre,
 )
+from astar_planner.model.arrays import GridPoints, GridPoses
+from astar_planner.model.geometry import Point
 from astar_planner.search.deadline import Deadline
 
 NEAR_TIE = 1.5  # cells

@@ -7,9 +7,9 @@ import numpy as np
 
 from astar_planner.errors import NoPathError
 from astar_planner.kernels.grid.flood import FloodSpace
+from astar_planner.legs.endpoints import Endpoint, cell_of, is_clear
+from astar_planner.legs.world import World
 from astar_planner.model.arrays import Array, Costs, GridPoints, Nodes
-from astar_planner.planning.ends.endpoints import Endpoint, cell_of, is_clear
-from astar_planner.planning.world import World
 from astar_planner.search.bypasses import LONGEST_BYPASS
 from astar_planner.search.deadline import Deadline
 from astar_planner.search.flood import UNITS_PER_CELL, Flood, node_count

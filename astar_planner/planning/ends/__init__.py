@@ -1,1 +1,0 @@
-"""Fitting starts and stops to the map, and escaping from a tight start."""
