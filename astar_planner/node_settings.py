@@ -60,6 +60,12 @@ class NodeSettings(ReplanSettings, PoseSettings, Settings):
         unit="s",
         limits=(0.01, 86400),
     )
+    costmap_timeout: float = option(
+        5.0,
+        "With map_is_costmap: no costmap for this long, or no update after a clear, is a fault.",
+        unit="s",
+        limits=(0.01, 1e6),
+    )
     use_keepout_mask: bool = option(False, "Plan nothing until a mask has come on `keepout_mask`.")
     route_graph: str = option("", "A GeoJSON file of lanes to follow, in the map's frame.")
     zones: str = option("", "A GeoJSON file of one-way and costly zones, in the map's frame.")

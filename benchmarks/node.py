@@ -114,7 +114,9 @@ def _following(name: str, grid: GridMap, seed: int, has_goal: bool) -> Row:
     planner = Planner(next(costmaps), Settings(map_is_costmap=True))
     start, goal = max(in_metres(grid, queries(planner, 10, seed)), key=lambda t: math.dist(*t))
     with Probe(show_output=False) as probe:
-        client = _prepared(probe, planner.grid, map_is_costmap=True, start_source="odom")
+        client = _prepared(
+            probe, planner.grid, map_is_costmap=True, costmap_timeout=600, start_source="odom"
+        )
         client.pose = *start, 0.0
         if has_goal:
             client.send_goal(*goal)

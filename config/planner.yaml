@@ -77,6 +77,8 @@
     scan_persistence: 10.0
     # A lidar with no usable scan for this long stops the robot. In s.
     scan_timeout: 1.0
+    # With map_is_costmap: no costmap for this long, or no update after a clear, is a fault. In s.
+    costmap_timeout: 5.0
     # Plan nothing until a mask has come on `keepout_mask`.
     use_keepout_mask: false
     # A GeoJSON file of lanes to follow, in the map's frame.

@@ -47,9 +47,17 @@ ACTION_PARTS = [
     for action in ("compute_path_to_pose", "compute_path_through_poses")
     for part in ("send_goal", "get_result", "cancel_goal", "feedback", "status")
 ]
-PLANNER_SERVER_ASIDE = [(f"planner_server:{name}", f"~/{name}") for name in ACTION_PARTS]
+# The planner passes these on to the costmap, and so knows when to wait for an update.
+CLEARS = [
+    f"clear_{part}_global_costmap" for part in ("entirely", "around", "except", "around_pose")
+]
+PLANNER_SERVER_ASIDE = [
+    *((f"planner_server:{name}", f"~/{name}") for name in ACTION_PARTS),
+    *((f"global_costmap:{name}", f"~/{name}") for name in CLEARS),
+]
 REMAPPINGS = [
     *((f"~/{name}", name) for name in ACTION_PARTS),
+    *((f"~/{name}", f"global_costmap/{name}") for name in CLEARS),
     ("map", "global_costmap/costmap"),
     ("~/action_path", "plan"),
     *((topic, f"~/{topic}") for topic in ("goal_pose", "goal_poses", "plan")),

@@ -19,6 +19,7 @@ TOLERANCES = {"SmacPlanner2D": 0.125, "SmacPlannerHybrid": 0.25, "SmacPlannerLat
 TOLERANCES |= {"ThetaStarPlanner": 0.0, "NavfnPlanner": 0.5}
 NAVFN_COST_MULTIPLIER = 4.0  # a cell costs it 50 + 0.8 * cost, and cost reaches 252
 DEFAULT_LATTICE: dict[str, Any] = {"motion_model": "ackermann", "turning_radius": 0.5}
+UPDATES_TO_WAIT = 4  # a clear can take two, and a busy machine is late
 # In ms. Nav2's 20 to acknowledge a goal is tight for Python on a busy machine.
 LEAST_TIMEOUTS = {"default_server_timeout": 1000, "wait_for_service_timeout": 10_000}
 
@@ -87,7 +88,7 @@ def planner_settings(nav2: ParameterFile, ours: ParameterFile | None = None) -> 
         # A block for every node may hold names that are not ours, which the node would refuse.
         known = {*NodeSettings.options(), "use_sim_time", *_merged(ours.own_blocks(OURS))}
         given |= {name: value for name, value in ours.values(OURS).items() if name in known}
-    settings = _robot(nav2) | _plugin(nav2)
+    settings = _robot(nav2) | _plugin(nav2) | _costmap_timeout(nav2)
     if "robot_radius" in given:
         settings.pop("footprint", None)  # or it would replace that radius
     return settings | given
@@ -116,6 +117,13 @@ def _robot(nav2: ParameterFile) -> dict[str, Any]:
     if footprint.strip("[] "):
         settings |= {"footprint": footprint, "footprint_padding": padding}
     return settings
+
+
+def _costmap_timeout(nav2: ParameterFile) -> dict[str, Any]:
+    """Only for a costmap that is too slow for the default."""
+    rate = nav2.reader(COSTMAP)("update_frequency", 5.0)
+    is_slow = 0 < rate * NodeSettings().costmap_timeout < UPDATES_TO_WAIT
+    return {"costmap_timeout": UPDATES_TO_WAIT / rate} if is_slow else {}
 
 
 def _plugin(nav2: ParameterFile) -> dict[str, Any]:

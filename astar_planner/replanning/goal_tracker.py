@@ -43,7 +43,7 @@ class GoalTracker:
         self._rest: Rest | None = None  # of the last route
         self._ends_short, self._offset, self._vias = False, 0.0, 0
         self._arrival, self._headway = Arrival(), Headway()
-        self._now = self._next_look = now
+        self._asked_at = self._now = self._next_look = now
         self._waited: defaultdict[str, float] = defaultdict(float)  # by cause, with no path
         self._detours_from = math.inf
         self._tried: object = None
@@ -92,6 +92,8 @@ class GoalTracker:
         """The search that is needed now, if any."""
         robot, scene, stand_in = self._robot, snapshot.scene, self._arrival.stand_in
         if robot is None or scene is None or not self.state.is_active:
+            return None
+        if not snapshot.is_current_for(self._asked_at):
             return None
         self._searched_for = self.route, self._stops
         stops = (stand_in,) if stand_in else tuple(stop.pose for stop in self._stops)

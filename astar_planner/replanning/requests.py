@@ -25,6 +25,7 @@ class Request:
     goal_tolerance: float | None = None
     keeper: RouteKeeper | None = None  # from then on, the planning thread's
     cancelled: Callable[[], bool] = lambda: False
+    asked_at: float = 0.0
 
     outcome: Path | Exception | None = None
     frame: str = ""

@@ -1,5 +1,6 @@
 """Everything that the supervisor knows of the world at one moment."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -33,6 +34,11 @@ class Snapshot(NamedTuple):
     frame: str = "map"
     map_id: int = 0  # changes when another map is loaded, but not when one is updated
     fault: InputError | None = None  # there is always one if there is no scene
+    clear_pending_since: float = math.inf  # of the oldest clear that the costmap does not reflect
+
+    def is_current_for(self, asked_at: float) -> bool:
+        """Whether the costmap reflects every clear that came before a goal or request."""
+        return asked_at < self.clear_pending_since
 
     def usable_scene(self) -> Scene:
         if self.fault is not None:

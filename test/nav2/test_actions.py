@@ -2,49 +2,15 @@ import math
 
 import pytest
 from action_msgs.msg import GoalStatus
-from nav2_msgs.action import ComputePathThroughPoses, ComputePathToPose
-from rclpy.action import ActionClient
 
 from astar_planner import Planner
 from support.dds import Probe
+from support.nav2 import ACTIONS, Nav2
 from support.oracles import least_clearance, steps
-from support.planner_node import PlannerClient, poses_of, stamped
+from support.planner_node import poses_of
 from support.worlds import room, serpentine, two_doors
 
-ACTIONS = {"to_pose": ComputePathToPose, "through_poses": ComputePathThroughPoses}
 WITH_A_CLOSET = room((4, 0, 4.1, 2), (4, 2, 6, 2.1), (0, 3, 1, 4))
-
-
-class Nav2:
-    """Asks as a behaviour tree does."""
-
-    def __init__(self, probe, grid, **parameters):
-        self.probe = probe
-        self.planner = PlannerClient(probe, grid, serve_nav2_actions=True, **parameters)
-        self.clients = {
-            name: ActionClient(probe, action, f"astar_planner/compute_path_{name}")
-            for name, action in ACTIONS.items()
-        }
-        probe.wait_for(lambda: all(each.server_is_ready() for each in self.clients.values()))
-
-    def send(self, name, *goals, start=None, frame="map"):
-        request = ACTIONS[name].Goal(planner_id="AnyName", use_start=start is not None)
-        request.start = stamped(*(start or (9, 9)))
-        stops = [stamped(*goal, frame=frame) for goal in goals]
-        if name == "to_pose":
-            request.goal = stops[0]
-        else:
-            request.goals = stops
-        handle = self.probe.result_of(self.clients[name].send_goal_async(request))
-        assert handle.accepted
-        return handle
-
-    def finish(self, handle):
-        reply = self.probe.result_of(handle.get_result_async())
-        return reply.status, reply.result
-
-    def ask(self, *arguments, **options):
-        return self.finish(self.send(*arguments, **options))
 
 
 @pytest.fixture(scope="module")
@@ -135,7 +101,7 @@ def test_goals_are_acknowledged_and_cancelled_during_a_search(probe):
 
 
 def test_a_route_on_a_costmap_is_kept_until_it_is_blocked(probe):
-    nav2 = Nav2(probe, Planner(two_doors()).costmap(), map_is_costmap=True)
+    nav2 = Nav2(probe, Planner(two_doors()).costmap(), map_is_costmap=True, costmap_timeout=600)
     nav2.planner.wait_for_map()
 
     def takes_the_lower_door(y):

@@ -187,7 +187,7 @@ def test_a_robot_that_is_led_round_in_circles_fails_its_goal():
 
 
 def test_a_passer_by_on_a_costmap_is_waited_for_too():
-    rig = Rig(two_doors(), map_is_costmap=True)
+    rig = Rig(two_doors(), map_is_costmap=True, costmap_timeout=60)
     assert rig.step(0, two_doors(lower=False)) is None
     assert rig.wait(5.5).length > 8
 

@@ -170,7 +170,11 @@ def test_a_paused_or_rewound_clock_does_no_harm(probe):
 def test_a_costmap_and_its_partial_updates(probe):
     update_type = pytest.importorskip("map_msgs.msg").OccupancyGridUpdate
     planner = PlannerClient(
-        probe, Planner(two_doors()).costmap(), map_is_costmap=True, detour_wait=0
+        probe,
+        Planner(two_doors()).costmap(),
+        map_is_costmap=True,
+        costmap_timeout=600,
+        detour_wait=0,
     )
     assert steps(planner.plan_to(5, 1)).sum() < 4.1
     updates = probe.connected(update_type, "map_updates")

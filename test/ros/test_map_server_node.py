@@ -29,7 +29,7 @@ def set_file(probe, path):
 def test_a_late_subscriber_gets_the_map(probe, tmp_path):
     server = start_server(probe, write_map(tmp_path, IMAGE), frame_id="floor_2")
     (message,) = probe.wait_for(probe.collect(OccupancyGrid, "map", LATCHED).copy, "the map")
-    grid, frame = grid_from_bytes(serialize_message(message))
+    grid, frame, *_ = grid_from_bytes(serialize_message(message))
     assert frame == "floor_2"
     assert probe.call(GetMap, "map_server/map").map == message
     assert grid.occupancy.tolist() == [[0, 0, 100], [100, -1, 0]]

@@ -13,7 +13,7 @@ from std_msgs.msg import Header
 
 from astar_planner import GridMap, MapError
 from astar_planner.ros.convert import cdr
-from astar_planner.ros.convert.grids import grid_bytes, grid_from_bytes, times_of
+from astar_planner.ros.convert.grids import grid_bytes, grid_from_bytes
 from astar_planner.ros.convert.messages import yaw_of
 from astar_planner.ros.convert.paths import path_bytes, plan_reply
 from support.messages import grid_message
@@ -61,15 +61,15 @@ def test_grids_agree_with_rclpy_both_ways(frame):
     theirs = serialize_message(message)
     ours = deserialize_message(grid_bytes(grid, header), OccupancyGrid)
     assert ours == deserialize_message(theirs, OccupancyGrid)
-    decoded, its_frame = grid_from_bytes(theirs)
-    assert (its_frame, decoded.resolution, *times_of(theirs)) == (frame, 0.05, (12, 34), (12, 34))
+    decoded, its_frame, *times = grid_from_bytes(theirs)
+    assert (its_frame, decoded.resolution, times) == (frame, 0.05, [12 + 34e-9] * 2)
     assert decoded.origin == pytest.approx(grid.origin)
     assert np.array_equal(decoded.occupancy, cells)
 
 
 def test_a_big_endian_grid():
     fields = 0, 0, 5, b"/map", 0, 0, 0.5, 2, 1, 3, 4, 0, 0, 0, 0, 1, 2, -1, 100
-    grid, frame = grid_from_bytes(struct.pack(">4xiII5s3xiIfII7dI2b", *fields))
+    grid, frame, *_ = grid_from_bytes(struct.pack(">4xiII5s3xiIfII7dI2b", *fields))
     assert frame == "map"
     assert grid.same_as(GridMap([[-1, 100]], 0.5, (3, 4, 0)))
 

@@ -1,70 +1,93 @@
 """The newest value of a grid topic or a file, and whether it can be trusted."""
 
+import math
 import os
 import threading
-from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
-from itertools import pairwise
 from typing import Generic, TypeVar
 
 from astar_planner.errors import InputError
+from astar_planner.model.arrays import Array
 from astar_planner.model.grid import GridMap
+from astar_planner.replanning.sensing.clears import Clears
 
-SHORTEST_SILENCE = 2.0  # seconds before a stream of grids counts as stopped
-MISSED_PERIODS = 3
-# So many grids, at least so many seconds apart, make a stream. Any map may be edited a few times.
-COSTMAP_STREAM, MAP_STREAM = (5, 0.1), (10, 0.4)
 LARGEST_QUICK_FILE = 250_000  # bytes; about 10 ms of parsing
-TIME_TO_WITHDRAW = 0.1
+TIME_TO_WITHDRAW = 0.1  # seconds for the empty path to go out, before parsing stalls every thread
 
 Content = TypeVar("Content")
 
 
 class GridFeed:
-    def __init__(self, topic: str) -> None:
-        self.topic, self.frame, self.map_id = topic, "", 0
-        self.grid: GridMap | None = None
-        self.refusal = ""
-        self._beats: deque[float] = deque(maxlen=MAP_STREAM[0])
-        self._heard_at, self._period = 0.0, 0.0
+    """`grid` is the one to plan on. It lags `newest` while that may be a costmap just cleared."""
 
-    def accept(self, grid: GridMap, frame: str, now: float, is_loaded: bool = False) -> None:
-        """`is_loaded` says that it comes from another file, and is no update of the last."""
-        if is_loaded:  # one file after another makes no stream
-            self._beats.clear()
-            self._period = 0.0
+    def __init__(self, topic: str) -> None:
+        self.topic = topic
+        self.frame = ""
+        self.map_id = 0
+        self.grid: GridMap | None = None
+        self.newest: GridMap | None = None
+        self.refusal = ""
+        self.clears = Clears()
+        self._costmap_timeout: float | None = None
+        self._heard_at = math.inf
+
+    def expect(self, costmap_timeout: float | None) -> None:
+        """None for a plain map, which stays good however long its publisher is quiet."""
+        self._costmap_timeout = costmap_timeout
+
+    @property
+    def clear_pending_since(self) -> float:
+        return math.inf if self._costmap_timeout is None else self.clears.pending_since
+
+    def accept(
+        self,
+        grid: GridMap,
+        frame: str,
+        now: float,
+        is_loaded: bool = False,
+        stamp: float = 0.0,
+        patch: Array | None = None,
+    ) -> None:
+        """`is_loaded` says that it comes from another file, and is no update of the last.
+
+        `patch` holds the cells that were sent, if those were only a part of `grid`.
+        """
+        self.newest = grid
+        self._heard_at = now
+        if self._costmap_timeout is not None:
+            sent = grid.occupancy if patch is None else patch
+            is_blank = not sent.size or sent.min() == sent.max()
+            if not self.clears.admit(is_blank, stamp, now):
+                return
         if not grid.same_as(self.grid):
-            self.map_id += is_loaded and self.grid is not None
+            if is_loaded and self.grid is not None:
+                self.map_id += 1
             self.grid = grid
-        self.frame, self.refusal, self._heard_at = frame, "", now
+        self.frame = frame
+        self.refusal = ""
 
     def refuse(self, reason: str) -> None:
         """The refused grid may have shown a new wall, so the last good one is no longer enough."""
         self.refusal = reason
 
-    def check(self, now: float, is_costmap: bool = False) -> None:
-        """InputError if the newest grid was refused, or a stream of them has stopped."""
+    def check(self, now: float) -> None:
+        """InputError if the newest grid was refused, or if it is a costmap and is out of date."""
         if self.refusal:
             raise InputError(f"the grid on {self.topic} is unusable: {self.refusal}")
-        self._learn_period(is_costmap)
-        silence = now - self._heard_at
-        if self._period and silence > max(SHORTEST_SILENCE, MISSED_PERIODS * self._period):
-            raise InputError(
-                f"the grids on {self.topic} came every {self._period:.1f} s and have stopped: "
-                "check their publisher"
-            )
-
-    def _learn_period(self, is_costmap: bool) -> None:
-        count, spacing = COSTMAP_STREAM if is_costmap else MAP_STREAM
-        if self._beats and self._heard_at < self._beats[-1] + spacing:
+        if (timeout := self._costmap_timeout) is None:
             return
-        self._beats.append(self._heard_at)
-        gaps = [later - earlier for earlier, later in pairwise(list(self._beats)[-count:])]
-        if len(gaps) == count - 1 and max(gaps) <= MISSED_PERIODS * min(gaps):
-            self._period = max(gaps)
-        elif not is_costmap:  # a costmap that has streamed once is live for good
-            self._period = 0.0
+        if now - self._heard_at > timeout:
+            raise InputError(
+                f"the costmaps on {self.topic} have stopped for costmap_timeout {timeout:g} s: "
+                "check their publisher, or raise that"
+            )
+        if now - self.clears.pending_since > timeout:
+            self.clears.stop_waiting_for_answers(asked_before=now - timeout)
+            raise InputError(
+                f"the costmap on {self.topic} was cleared, and not updated within costmap_timeout "
+                f"{timeout:g} s: check that Nav2 has the robot's pose, or raise that"
+            )
 
 
 class FileFeed(Generic[Content]):

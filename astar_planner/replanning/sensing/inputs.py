@@ -50,6 +50,7 @@ class Inputs:
             self.lidars = Lidars(self._scan_topic)
         if settings.for_planner() != self._planning:
             self._planning = settings.for_planner()
+        self.map.expect(settings.costmap_timeout if settings.map_is_costmap else None)
         self.settings = settings
 
     def absorb(self, lidar: str, scan: Scan, taken_at: float) -> None:
@@ -68,7 +69,16 @@ class Inputs:
         except InputError as error:
             fault = error
         frame, map_id = self.frame, self.map.map_id
-        return Snapshot(now, self.settings, self._localisation, self._scene, frame, map_id, fault)
+        return Snapshot(
+            now,
+            self.settings,
+            self._localisation,
+            self._scene,
+            frame,
+            map_id,
+            fault,
+            self.map.clear_pending_since,
+        )
 
     def pose_fault(self) -> TransformError | None:
         """Once there has been a pose. A node that only answers requests may never get one."""
@@ -85,7 +95,7 @@ class Inputs:
             self.lidars.forget_marks()
 
     def _update_scene(self, now: float) -> None:
-        self.map.check(now, self.settings.map_is_costmap)
+        self.map.check(now)
         if (grid := self.map.grid) is None:
             raise NoMapError(
                 f"no map on {self.map.topic} yet: start a map server, or launch with map:=FILE"

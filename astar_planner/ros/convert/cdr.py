@@ -42,6 +42,10 @@ class Reader:
         layout, self._end = self._order + layout, self._end + -self._end % alignment
         return struct.unpack(layout, self.raw(struct.calcsize(layout)))
 
+    def time(self) -> float:
+        seconds, nanoseconds = self.fields("iI")
+        return seconds + nanoseconds * 1e-9
+
     def frame(self) -> str:
         """A frame's name, without the leading slash that ROS 1 bridges leave on it."""
         return str(self.raw(*self.fields("I")), errors="replace").rstrip("\0").lstrip("/")

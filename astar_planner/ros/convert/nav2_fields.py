@@ -1,4 +1,4 @@
-"""Nav2's action messages: their error codes, and how they differ between distributions."""
+"""Nav2's actions and services: their error codes, and how they differ between distributions."""
 
 from typing import Any
 
@@ -6,11 +6,22 @@ from geometry_msgs.msg import PoseStamped
 
 from astar_planner import errors
 
+ENTIRE_CLEAR = "clear_entirely_global_costmap"
+CLEAR_TYPES = {
+    ENTIRE_CLEAR: "ClearEntireCostmap",
+    "clear_around_global_costmap": "ClearCostmapAroundRobot",
+    "clear_except_global_costmap": "ClearCostmapExceptRegion",
+    "clear_around_pose_global_costmap": "ClearCostmapAroundPose",  # not on Humble
+}
+
 try:
-    from nav2_msgs import action
+    from nav2_msgs import action, srv
 except ImportError:
-    PLANNING_ACTIONS = NAVIGATION_ACTIONS = {}
+    PLANNING_ACTIONS = NAVIGATION_ACTIONS = CLEAR_SERVICES = {}
 else:
+    CLEAR_SERVICES = {
+        name: getattr(srv, kind) for name, kind in CLEAR_TYPES.items() if hasattr(srv, kind)
+    }
     PLANNING_ACTIONS = {
         "compute_path_to_pose": action.ComputePathToPose,
         "compute_path_through_poses": action.ComputePathThroughPoses,

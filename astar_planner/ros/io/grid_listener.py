@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from geometry_msgs.msg import PolygonStamped
 from nav_msgs.msg import OccupancyGrid
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
@@ -13,7 +14,8 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from astar_planner.errors import MapError
 from astar_planner.model.grid import GridMap
 from astar_planner.replanning.sensing.feeds import GridFeed
-from astar_planner.ros.convert.grids import grid_from_bytes, times_of, to_cells
+from astar_planner.ros.convert.grids import GridMessage, grid_from_bytes, to_cells
+from astar_planner.ros.convert.messages import seconds
 from astar_planner.ros.io.qos import LATCHED, NEWEST_READING, SubscriptionEventCallbacks
 
 try:
@@ -36,19 +38,37 @@ class GridListener:
         feed: GridFeed,
         now: Callable[[], float],
         on_change: Callable[[], object],
+        may_be_nav2s: bool = False,
     ) -> None:
-        self._node, self._feed, self._now, self._on_change = node, feed, now, on_change
-        self._name, self._message, self._load_time = topic, b"", (0, 0)
-        self._heard_by: set[str] = set()
-        self._hears_best_effort = self._has_map_server = False
+        self._node = node
+        self._name = topic
+        self._feed = feed
+        self._now = now
+        self._on_change = on_change
+        self._message = b""
+        self._heard_by: set[str] = set()  # the subscriptions that have brought that message
+        self._echoes = 0
+        self._needs_volatile = False
+        self._hears_best_effort = False
+        self._load_time = 0.0
+        self._has_map_server = False
         self._next_look = -math.inf
+        self._footprints = f"{feed.topic.rpartition('/')[0]}/published_footprint"
+        if may_be_nav2s:
+            self._listen_to_nav2()  # first, since an update's footprint comes before its costmap
         # Only a latched subscription gets an old grid, but it is deaf to volatile publishers.
         self._subscribe("latched", LATCHED, self._keep_volatile)
         self._volatile = self._subscribe("volatile", 1, self._add_best_effort)
-        self._echoes, self._needs_volatile = 0, False
 
-    def listen_for_patches(self) -> None:
-        """Nav2 sends the changed part of a costmap on a second topic."""
+    def _listen_to_nav2(self) -> None:
+        """It publishes the footprint after each update, and may send only the changed cells."""
+        self._node.create_subscription(
+            PolygonStamped,
+            self._footprints,
+            lambda _footprint: self._feed.clears.note_update(),
+            NEWEST_READING,
+            raw=True,
+        )
         if OccupancyGridUpdate is not None:
             topic = f"{self._feed.topic}_updates"
             patch = partial(self._accept, self._patch)
@@ -75,16 +95,21 @@ class GridListener:
 
     def _receive(self, subscription: str, message: bytes) -> None:
         is_echo = subscription not in self._heard_by and message == self._message
-        if not is_echo:
-            self._message, self._heard_by = message, set()
+        if is_echo:
+            self._echoes += 1
+        else:
+            self._message = message
+            self._heard_by = set()
             self._accept(self._replace, message)
         self._heard_by.add(subscription)
-        self._echoes += is_echo
         if self._echoes >= ECHOES_OF_A_STREAM and self._volatile and not self._needs_volatile:
             self._node.destroy_subscription(self._volatile)
             self._volatile = None
 
     def _accept(self, apply: Callable[[Any], None], message: Any) -> None:
+        clears = self._feed.clears
+        if clears.pending_since < math.inf and not self._node.count_publishers(self._footprints):
+            clears.note_update()  # a costmap that is not Nav2's announces none
         try:
             apply(message)
         except (ValueError, MemoryError) as error:
@@ -92,18 +117,22 @@ class GridListener:
         self._on_change()
 
     def _replace(self, message: bytes) -> None:
-        grid, frame = grid_from_bytes(message)
-        self._feed.accept(grid, frame, self._now(), self._is_another_map(message))
+        given = grid_from_bytes(message)
+        is_loaded = self._is_another_map(given)
+        self._feed.accept(given.grid, given.frame, self._now(), is_loaded, given.stamp)
 
-    def _is_another_map(self, message: bytes) -> bool:
+    def _is_another_map(self, given: GridMessage) -> bool:
         """Mappers leave the load time at zero, or copy each message's stamp into it."""
-        before, (stamp, self._load_time) = self._load_time, times_of(message)
-        if self._load_time == before or self._feed.grid is None:
+        is_new = given.load_time != self._load_time
+        self._load_time = given.load_time
+        if not is_new or self._feed.grid is None:
             return False
-        if self._load_time == stamp and self._now() >= self._next_look:
+        if given.load_time != given.stamp:
+            return True
+        if self._now() >= self._next_look:
             self._has_map_server = self._comes_from_a_map_server()
             self._next_look = self._now() + (0 if self._has_map_server else LOOK_PERIOD)
-        return self._load_time != stamp or self._has_map_server
+        return self._has_map_server
 
     def _comes_from_a_map_server(self) -> bool:
         services = dict(self._node.get_service_names_and_types())
@@ -113,13 +142,16 @@ class GridListener:
 
     def _patch(self, patch: Any) -> None:
         """After a refusal there is nothing sound to patch, until a whole grid comes."""
-        if (grid := self._feed.grid) is None or self._feed.refusal:
+        grid = self._feed.newest
+        if grid is None or self._feed.refusal:
             return
+        cells = np.frombuffer(patch.data, np.int8)
         if patch.width or patch.height:
             occupancy = grid.occupancy.copy()
             window = occupancy[patch.y : patch.y + patch.height, patch.x : patch.x + patch.width]
             if min(patch.x, patch.y) < 0 or window.shape != (patch.height, patch.width):
                 raise MapError("an update reaches past its edge: set always_send_full_costmap")
-            window[:] = to_cells(np.frombuffer(patch.data, np.int8), patch.height, patch.width)
+            window[:] = to_cells(cells, patch.height, patch.width)
             grid = GridMap(occupancy, grid.resolution, grid.origin)
-        self._feed.accept(grid, self._feed.frame, self._now())
+        stamp = seconds(patch.header.stamp)
+        self._feed.accept(grid, self._feed.frame, self._now(), stamp=stamp, patch=cells)

@@ -1,7 +1,7 @@
 """Runs a node's callbacks on one thread, at a fraction of the cost of rclpy's executors.
 
 Those wrap each callback in a task, and build a new wait set twice for it, which takes longer than
-most plans. This calls plain functions, so it suits no node that has clients or coroutines.
+most plans. This calls plain functions, so it suits no node that has coroutines.
 """
 
 import time
@@ -15,26 +15,32 @@ from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.node import Node
 
 EVENT_PERIOD = 0.2  # QoS events are rare, and outnumber all else, so most rounds leave them out
-KINDS = "subscription", "guard_condition", "timer", "service"
 
 
 class Spinner:
     """A callback that raises is passed, with its entity, to `on_error`."""
 
     def __init__(self, node: Node, on_error: Callable[[Any, Exception], None]) -> None:
-        self._node, self._on_error, self._events_due = node, on_error, 0.0
+        self._node = node
+        self._on_error = on_error
+        self._events_due = 0.0
         self._wait_set_for = cache(rclpy_implementation.WaitSet)
 
     def spin_once(self, timeout: float) -> None:
         """Wait until something is ready, and run all that is."""
-        node, events = self._node, []
-        if (now := time.monotonic()) >= self._events_due:
-            events, self._events_due = list(node.waitables), now + EVENT_PERIOD
-        groups = [*map(list, (node.subscriptions, node.guards, node.timers, node.services))]
-        sizes = *map(len, groups[:3]), 0, len(groups[3]), len(events)
-        wait_set = self._wait_set_for(*sizes, node.context.handle)
+        node = self._node
+        # In the order of a wait set's sizes.
+        by_kind: dict[str, list[Any]] = {
+            "subscription": list(node.subscriptions),
+            "guard_condition": list(node.guards),
+            "timer": list(node.timers),
+            "client": list(node.clients),
+            "service": list(node.services),
+        }
+        events = self._due_events()
+        wait_set = self._wait_set_for(*map(len, by_kind.values()), len(events), node.context.handle)
         wait_set.clear_entities()
-        for kind, entities in zip(KINDS, groups, strict=True):
+        for kind, entities in by_kind.items():
             add = getattr(wait_set, f"add_{kind}")
             for entity in entities:
                 add(entity.handle)
@@ -43,23 +49,35 @@ class Spinner:
         wait_set.wait(int(timeout * 1e9))
 
         ready: list[Any] = [(_run_event, event) for event in events if event.is_ready(wait_set)]
-        for kind, entities, run in zip(KINDS, groups, RUNNERS, strict=True):
+        for kind, entities in by_kind.items():
             if pointers := wait_set.get_ready_entities(kind):
+                run = RUNNERS[kind]
                 ready += [(run, each) for each in entities if each.handle.pointer in pointers]
         for run, entity in ready:
-            try:
-                run(entity)
-            except InvalidHandle:  # an earlier callback destroyed it
-                pass
-            except Exception as error:
-                self._on_error(entity, error)
+            self._run(run, entity)
+
+    def _due_events(self) -> list[Any]:
+        now = time.monotonic()
+        if now < self._events_due:
+            return []
+        self._events_due = now + EVENT_PERIOD
+        return list(self._node.waitables)
+
+    def _run(self, run: Callable[[Any], None], entity: Any) -> None:
+        try:
+            run(entity)
+        except InvalidHandle:  # an earlier callback destroyed it
+            pass
+        except Exception as error:
+            self._on_error(entity, error)
 
 
 def _run_subscription(subscription: Any) -> None:
     with subscription.handle:
         taken = subscription.handle.take_message(subscription.msg_type, subscription.raw)
     if taken is not None:
-        subscription.callback(taken[0])
+        message, _info = taken
+        subscription.callback(message)
 
 
 def _run_guard(guard: Any) -> None:
@@ -70,6 +88,13 @@ def _run_timer(timer: Any) -> None:
     if timer.is_ready():
         timer.handle.call_timer()
         timer.callback()
+
+
+def _run_client(client: Any) -> None:
+    with client.handle:
+        header, response = client.handle.take_response(client.srv_type.Response)
+    if header is not None:
+        client.get_pending_request(header.request_id.sequence_number).set_result(response)
 
 
 def _run_service(service: Any) -> None:
@@ -84,4 +109,10 @@ def _run_event(event: Any) -> None:
         event.execute(event.take_data()).send(None)
 
 
-RUNNERS = _run_subscription, _run_guard, _run_timer, _run_service
+RUNNERS = {
+    "subscription": _run_subscription,
+    "guard_condition": _run_guard,
+    "timer": _run_timer,
+    "client": _run_client,
+    "service": _run_service,
+}

@@ -32,7 +32,7 @@ class Listeners:
         self._frames, self._time = Frames(node), SteadyTime()
         self._robot = RobotPose(node, self._frames, lambda: inputs.settings, on_pose)
         listen = partial(GridListener, node, now=self.now, on_change=on_change)
-        listen("map", inputs.map).listen_for_patches()
+        listen("map", inputs.map, may_be_nav2s=True)
         listen("keepout_mask", inputs.mask)
         self._scans = ScanListener(node, self._frames, self._robot, on_change)
 

@@ -4,6 +4,7 @@ Everything here, and the supervisor, belongs to the thread that spins the node.
 """
 
 import logging
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
@@ -14,6 +15,7 @@ from astar_planner.errors import PlanningError
 from astar_planner.replanning.goal import Goal, State, Status
 from astar_planner.replanning.planning_thread import Job, PlanningThread
 from astar_planner.replanning.requests import Request
+from astar_planner.replanning.sensing.clears import Clear
 from astar_planner.replanning.snapshot import Snapshot
 from astar_planner.replanning.supervisor import Decision, Supervisor
 from astar_planner.ros.planner.diagnostics import Diagnostics
@@ -36,6 +38,7 @@ class Loop:
         self._plan, self._displays = PlanPublisher(node), Displays(node, self.thread)
         self.on_status: Callable[[Status], None] = lambda _status: None
         self._waiting: dict[Request, Callable[[], None]] = {}
+        self._held: deque[Request] = deque()  # until the costmap reflects the clears before them
         self._awaited: Job | None = None
         self._pose_fault: Exception | None = None  # while there is no goal to report it
         self._wake = node.create_guard_condition(self.step)
@@ -63,8 +66,12 @@ class Loop:
     def ask(self, request: Request, on_answer: Callable[[], None]) -> None:
         """`on_answer` is called once the request has its outcome, which may be at once."""
         self._waiting[request] = on_answer
-        self.supervisor.submit(request)
+        self._held.append(request)
+        request.asked_at = self.listeners.now()
         self.step()
+
+    def begin_clear(self, is_entire: bool) -> Clear:
+        return self.listeners.inputs.map.clears.begin(self.listeners.now(), is_entire)
 
     def stop(self) -> None:
         self.thread.stop()
@@ -74,6 +81,7 @@ class Loop:
     def step(self) -> Snapshot | None:
         try:
             snapshot = self.listeners.snapshot()
+            self._release_requests(snapshot)
             self._publish(self.supervisor.step(snapshot, self._displays.shows_searches), snapshot)
             return snapshot
         except Exception as error:  # an unchecked path must not stay in use
@@ -83,6 +91,11 @@ class Loop:
             self._plan.publish(None, self.frame)
             self.diagnostics.note_failure(str(failure))
             return None
+
+    def _release_requests(self, snapshot: Snapshot) -> None:
+        held = self._held
+        while held and (snapshot.fault or snapshot.is_current_for(held[0].asked_at)):
+            self.supervisor.submit(held.popleft())
 
     def _publish(self, decision: Decision, snapshot: Snapshot) -> None:
         if decision.publishes:

@@ -17,6 +17,7 @@ from astar_planner.ros.convert.paths import NO_POSES, action_reply, path_bytes
 from astar_planner.ros.io.action_server import ActionGoal, ActionServer, SwitchedActions
 from astar_planner.ros.planner.goal_topics import to_framed_pose
 from astar_planner.ros.planner.loop import Loop
+from astar_planner.ros.planner.nav2_clears import ClearRelay
 
 
 class Nav2Actions(SwitchedActions):
@@ -24,6 +25,7 @@ class Nav2Actions(SwitchedActions):
         self._node, self._loop = node, loop
 
     def _serve(self) -> list[ActionServer]:
+        ClearRelay(self._node, self._loop)
         self._shown = self._node.create_publisher(PathMessage, "~/action_path", 1)
         return [
             ActionServer(self._node, action, f"~/{name}", partial(self._plan, RouteKeeper()))

@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.20)
 project(nav2_msgs)
 
-set(field_packages builtin_interfaces geometry_msgs nav_msgs)
+set(field_packages builtin_interfaces geometry_msgs nav_msgs std_msgs)
 foreach(package ament_cmake rosidl_default_generators ${field_packages})
   find_package(${package} REQUIRED)
 endforeach()
@@ -12,6 +12,8 @@ rosidl_generate_interfaces(${PROJECT_NAME}
   action/ComputePathToPose.action
   action/NavigateThroughPoses.action
   action/NavigateToPose.action
+  srv/ClearCostmapAroundRobot.srv
+  srv/ClearEntireCostmap.srv
   srv/LoadMap.srv
   DEPENDENCIES ${field_packages}
 )

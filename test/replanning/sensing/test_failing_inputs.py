@@ -117,19 +117,25 @@ def test_a_mask_follows_its_frame():
     assert least_clearance(room((2.5, 0, 3.5, 2)), rig.step().poses) >= 0.22
 
 
-@pytest.mark.parametrize(
-    ("is_costmap", "period"), [(True, 0.2), (True, 1), (False, 0.2), (False, 5)]
-)
-def test_a_stream_of_grids_that_stops_is_stale_and_a_latched_one_never(is_costmap, period):
-    grid = Planner(room()).costmap() if is_costmap else room()
-    rig = Rig(grid, map_is_costmap=is_costmap, start_source="initialpose")
+@pytest.mark.parametrize("count", [0, 30])
+def test_a_costmap_that_stops_coming_is_stale(count):
+    grid = Planner(room()).costmap()
+    rig = Rig(grid, map_is_costmap=True, start_source="initialpose", costmap_timeout=3)
     first = rig.path
-    assert rig.wait(100) is first
-    for _ in range(30):
-        assert rig.step(period, grid) is first
-    rig.wait(max(2, 3 * period) + 0.5)
-    assert_holds(rig, "have stopped")
+    for _ in range(count):
+        assert rig.step(0.2, grid) is first
+    assert rig.wait(2.5) is first
+    rig.wait(1)
+    assert_holds(rig, "have stopped for costmap_timeout 3 s")
     assert rig.step(0.1, grid) is not None
+
+
+def test_a_mapper_that_publishes_only_while_the_robot_moves_may_rest():
+    rig = Rig(room(), start_source="initialpose")
+    first = rig.path
+    for _ in range(30):
+        rig.step(1, room())
+    assert rig.wait(100) is first
 
 
 def test_a_large_file_is_read_elsewhere_and_is_missing_meanwhile(tmp_path):
@@ -175,15 +181,6 @@ def test_an_explorer_keeps_clear_of_what_it_sees_just_beyond_the_edge():
     wall = [(3.02, 0, 3.2, 2)]
     rig = Rig(room(size=(3, 2)), goal=(5, 1, 0), boxes=wall, use_scan=True, allow_unknown=True)
     assert rig.path.poses[:, 0].max() <= 3.02 - 0.22
-
-
-def test_one_floor_after_another_is_no_stream():
-    rig = Rig(room(), goal=None)
-    for floor in range(12):
-        rig.inputs.map.accept(two_doors(floor % 2), "map", rig.now, is_loaded=True)
-        rig.step(60)
-    rig.step(1000)
-    assert rig.snapshot.fault is None
 
 
 def test_an_outage_uses_up_none_of_the_patience_for_a_blocked_way():

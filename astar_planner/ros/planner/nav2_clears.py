@@ -1,0 +1,53 @@
+"""Passes each clear of the global costmap on to Nav2, so that we know when it happens.
+
+Nav2 announces a clear nowhere. The launch file moves its services aside, and gives us their names.
+"""
+
+from functools import partial
+from typing import Any
+
+from rclpy.client import Client
+from rclpy.clock import Clock, ClockType
+from rclpy.node import Node
+from rclpy.task import Future
+
+from astar_planner.ros.convert.messages import seconds
+from astar_planner.ros.convert.nav2_fields import CLEAR_SERVICES, ENTIRE_CLEAR
+from astar_planner.ros.io.deferred_service import Reply, serve_deferred
+from astar_planner.ros.io.qos import BUSY_SERVICE
+from astar_planner.ros.planner.loop import Loop
+
+MOVED_TO = "global_costmap/global_costmap"  # the costmap node's private namespace
+LOOK_PERIOD = 0.2  # seconds; bt_navigator waits only 1 s for a service by default
+
+
+class ClearRelay:
+    """Each service is offered once Nav2's is up, so a client that waits for it loses no request."""
+
+    def __init__(self, node: Node, loop: Loop) -> None:
+        self._node = node
+        self._loop = loop
+        self._awaited = {
+            name: node.create_client(service, f"{MOVED_TO}/{name}", qos_profile=BUSY_SERVICE)
+            for name, service in CLEAR_SERVICES.items()
+        }
+        steady = Clock(clock_type=ClockType.STEADY_TIME)
+        self._timer = node.create_timer(LOOK_PERIOD, self._offer_services, clock=steady)
+
+    def _offer_services(self) -> None:
+        for name, client in list(self._awaited.items()):
+            if client.service_is_ready():
+                relay = partial(self._relay, client, name == ENTIRE_CLEAR)
+                serve_deferred(self._node, client.srv_type, f"~/{name}", relay)
+                del self._awaited[name]
+        if not self._awaited:
+            self._timer.cancel()
+
+    def _relay(self, client: Client, is_entire: bool, request: Any, reply: Reply) -> None:
+        clear = self._loop.begin_clear(is_entire)
+
+        def on_answer(answer: Future) -> None:
+            clear.done_by = seconds(self._node.get_clock().now().to_msg())
+            reply(answer.result())
+
+        client.call_async(request).add_done_callback(on_answer)
