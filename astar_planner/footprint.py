@@ -1,5 +1,6 @@
 """A robot's outline: a simple polygon in its base frame, in metres."""
 
+import ast
 import json
 import reprlib
 from functools import lru_cache
@@ -20,8 +21,8 @@ def footprint_text(given: Any) -> str:
     if isinstance(given, str) and not given.strip():
         return ""
     try:
-        pairs = np.array(json.loads(given) if isinstance(given, str) else given)
-    except (ValueError, RecursionError):
+        pairs = np.array(_typed_lists(given) if isinstance(given, str) else given)
+    except (SyntaxError, TypeError, ValueError, RecursionError, MemoryError):
         pairs = np.array(None)
     problem = _problem_with(pairs)
     if problem:
@@ -39,12 +40,25 @@ def vertices_of(text: str) -> Points:
 
 def depths(vertices: Points, points: Points) -> NDArray[np.float64]:
     """Each point's distance from the outline, negative outside it."""
-    edges, offsets = np.roll(vertices, -1, axis=0) - vertices, points[:, None] - vertices
+    edges = np.roll(vertices, -1, axis=0) - vertices
+    offsets = points[:, None] - vertices
     shares = ((offsets * edges).sum(axis=2) / (edges * edges).sum(axis=1)).clip(0, 1)
     gaps = np.linalg.norm(offsets - shares[..., None] * edges, axis=2).min(axis=1)
+    return np.where(encloses(vertices, points), gaps, -gaps)
+
+
+def encloses(vertices: Points, points: Points) -> NDArray[np.bool_]:
+    """For each point, whether a ray from it crosses the outline an odd number of times."""
+    edges = np.roll(vertices, -1, axis=0) - vertices
+    offsets = points[:, None] - vertices
     above = offsets[..., 1] < 0
     crossings = (above != np.roll(above, -1, axis=1)) & ((_cross(edges, offsets) < 0) == above)
-    return np.where(crossings.sum(axis=1) % 2, gaps, -gaps)
+    return crossings.sum(axis=1) % 2 == 1
+
+
+def _typed_lists(text: str) -> Any:
+    """People write `.3`, `1.`, `+0.3` and trailing commas, which Python takes and JSON does not."""
+    return ast.literal_eval(" ".join(text.split()).replace("\N{MINUS SIGN}", "-"))
 
 
 def _problem_with(pairs: NDArray[Any]) -> str:

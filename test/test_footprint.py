@@ -19,6 +19,17 @@ def test_text_pairs_and_flags_give_equal_settings():
     assert not Settings().is_shaped
 
 
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "[[1., .3], [-.5, +0.3], [-0.5, -3e-1], [1, -0.3],]",
+        " [ (1, 0.3),\n  (-0.5, 0.3), (-0.5, -0.3,), (1,\N{NO-BREAK SPACE}\N{MINUS SIGN}0.3) ]\n",
+    ],
+)
+def test_numbers_may_be_written_as_people_type_them(typed):
+    assert Settings(footprint=typed) == Settings(footprint=rectangle(-0.5, 1, 0.3))
+
+
 def test_a_closed_ring_is_the_same_polygon():
     pairs = rectangle(-0.5, 0.5, 0.3)
     assert len(Settings(footprint=[*pairs, pairs[0]]).polygon) == 4
@@ -32,12 +43,13 @@ def test_a_closed_ring_is_the_same_polygon():
         (None, "not a list of pairs"),
         (0.3, "not a list of pairs"),
         ("a box", "not a list of pairs"),
+        ("[[0, 0], [1, 0], [1, 2 ** 3]]", "not a list of pairs"),
         pytest.param("[" * 100_000, "not a list of pairs", id="deep"),
         ([(0, 0), (1, 0), (1,)], "not a list of pairs"),
         ([(0, 0, 0), (1, 0, 0), (1, 1, 0)], "not a list of pairs"),
         ('[[0, 0], [1, 0], ["1", 1]]', "not a list of pairs"),
         ([(0, 0), (1, 0), (1, float("nan"))], "not finite"),
-        ("[[0, 0], [1, 0], [1, Infinity]]", "not finite"),
+        ("[[0, 0], [1, 0], [1, 1e999]]", "not finite"),
         ([(0, 0), (1000, 0), (0, 600)], "within 100 m"),
         ([(0, 0), (1, 0), (1, 0)], "fewer than 3"),
         ([(0, 0), (1, 1), (2, 2)], "no area"),

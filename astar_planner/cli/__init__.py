@@ -11,6 +11,7 @@ from importlib import import_module
 
 from astar_planner.cli.arguments import PROGRAM, parse
 from astar_planner.errors import PlanningError
+from astar_planner.formats.text import printable
 
 DONE, PLANNING_FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 
@@ -37,7 +38,7 @@ def main(words: Sequence[str] | None = None) -> int:
 
 def _print(report: str) -> None:
     try:
-        print(report, flush=True)
+        print("\n".join(map(printable, report.split("\n"))), flush=True)
     except OSError as error:
         # Otherwise Python tries the same bytes again as it exits, and complains.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -46,7 +47,7 @@ def _print(report: str) -> None:
 
 
 def _fail(status: int, message: str) -> int:
-    print(f"{PROGRAM}:", *message.splitlines(), file=sys.stderr, flush=True)
+    print(f"{PROGRAM}:", *map(printable, message.splitlines()), file=sys.stderr, flush=True)
     return status
 
 

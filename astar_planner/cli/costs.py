@@ -15,6 +15,7 @@ from astar_planner.cli.inputs import allow_time, load_planner
 from astar_planner.cli.outputs import output_file, write
 from astar_planner.errors import StartBlockedError, StartOutsideMapError
 from astar_planner.formats.tables import Places, costs_as_csv, load_places
+from astar_planner.formats.text import printable
 from astar_planner.model.arrays import Costs
 from astar_planner.planning.planner import Planner
 
@@ -79,12 +80,9 @@ def _nearest_field(planner: Planner, starts: Places) -> Costs:
 
 
 def _as_text(starts: Places, goals: Places, costs: Costs) -> str:
-    def shown(name: str) -> str:
-        return name if name.isprintable() else repr(name)
-
-    rows = [["", *map(shown, goals.names)]]
+    rows = [["", *map(printable, goals.names)]]
     for name, row in zip(starts.names, costs.tolist(), strict=True):
-        rows.append([shown(name), *(f"{cost:.2f}" for cost in row)])
+        rows.append([printable(name), *(f"{cost:.2f}" for cost in row)])
     first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
     return "\n".join(
         "  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows

@@ -7,6 +7,7 @@ from argparse import Namespace
 from astar_planner.cli.outputs import check_outputs, write
 from astar_planner.errors import PlanningError
 from astar_planner.formats.geojson import NodeId, load_graph, node_id
+from astar_planner.formats.text import printable
 from astar_planner.search.route_graph import Route, RouteGraph
 
 
@@ -22,7 +23,7 @@ def run(arguments: Namespace) -> str:
     _plot(arguments, graph, ends, route)
     if arguments.json:
         return json.dumps({"cost": route.cost, "nodes": route.nodes}, allow_nan=False)
-    return f"cost   {route.cost:.3f}\nnodes  {' -> '.join(map(str, route.nodes))}"
+    return f"cost   {route.cost:.3f}\nnodes  {' -> '.join(map(printable, route.nodes))}"
 
 
 def _plot(

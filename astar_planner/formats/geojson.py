@@ -3,12 +3,15 @@
 import math
 import os
 import reprlib
-from typing import Any
+from typing import Any, cast
+
+import numpy as np
 
 from astar_planner.errors import MapError
-from astar_planner.formats.features import NOT_STATED, Feature, features_of, number
+from astar_planner.formats.features import Feature, features_of, number, refuse_degrees
 from astar_planner.formats.text import TRUTH
 from astar_planner.limits import MAX_COORDINATE
+from astar_planner.model.arrays import WorldPoints
 from astar_planner.model.geometry import Point
 from astar_planner.search.route_graph import MAX_COST, RouteGraph
 
@@ -56,7 +59,10 @@ def _to_graph(features: list[Feature]) -> RouteGraph:
             raise MapError("the graph is empty: it needs nodes, as Point features with an id")
     if not edges:
         raise MapError("the graph is empty: it needs edges, as lines with a startid and an endid")
-    return RouteGraph(edges, positions)
+    graph = RouteGraph(edges, positions)
+    points = cast(WorldPoints, graph.points)
+    refuse_degrees(points, np.hypot(*(points[graph.targets] - points[graph.sources]).T))
+    return graph
 
 
 def _check_frame(properties: dict[str, Any], frames: set[str]) -> None:
@@ -93,7 +99,7 @@ def _edge(properties: dict[str, Any], positions: dict[NodeId, Point]) -> Edge:
     if start not in positions or end not in positions:
         key, node = ("endid", end) if start in positions else ("startid", start)
         raise MapError(f"{key} {reprlib.repr(node)} is not the id of any node: add or correct it")
-    if (written := properties.get("cost")) in NOT_STATED:
+    if (written := properties.get("cost")) is None:
         return start, end, None
     if not 0 <= (cost := number(written)) <= MAX_COST:
         raise MapError(
@@ -109,6 +115,6 @@ def _edge(properties: dict[str, Any], positions: dict[NodeId, Point]) -> Edge:
 def _id(properties: dict[str, Any], key: str) -> NodeId:
     if (node := node_id(written := properties.get(key))) is not None:
         return node
-    if written in NOT_STATED:
+    if written is None:
         raise MapError(f"{key} is missing: add it to the feature's properties")
     raise MapError(f"{key} must be a whole number or a name, not {reprlib.repr(written)}")

@@ -1,7 +1,6 @@
 """From shades of grey to occupancy, by the rules and the arithmetic of Jazzy's map server."""
 
 import logging
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +24,7 @@ class Shading(NamedTuple):
     free_thresh: float
 
 
-def to_occupancy(pixels: Pixels, shading: Shading, source: Path) -> NDArray[np.int8]:
+def to_occupancy(pixels: Pixels, shading: Shading, source: str) -> NDArray[np.int8]:
     """One cell for each pixel. Notices name `source`."""
     table = _occupancy_by_grey(shading)
     greys = bytearray(pixels.grey.data)

@@ -14,7 +14,7 @@ from astar_planner.errors import MapError
 from astar_planner.formats.files import yaml_documents
 from astar_planner.formats.map_image import read_image
 from astar_planner.formats.map_shades import MODES, Shading, to_occupancy
-from astar_planner.formats.text import TRUTH
+from astar_planner.formats.text import TRUTH, printable
 from astar_planner.model.geometry import Pose
 from astar_planner.model.grid import GridMap
 
@@ -45,7 +45,9 @@ def read_map_yaml(path: Path) -> GridMap:
         occupied_thresh=_value(keys, "occupied_thresh", threshold),
         free_thresh=_value(keys, "free_thresh", threshold),
     )
-    top_row_first = to_occupancy(read_image(_find_image(path, name)), shading, source=path)
+    top_row_first = to_occupancy(
+        read_image(_find_image(path, name)), shading, source=printable(path)
+    )
     return GridMap(top_row_first[::-1], resolution, origin)
 
 
@@ -129,5 +131,5 @@ def _find_image(yaml_path: Path, name: str) -> Path:
             f"image {str(as_named)!r} is not a file: put it there, or correct 'image', "
             "which is relative to the YAML's folder"
         )
-    logger.warning("%s: image %s is not there, so %s is used", yaml_path, name, beside)
+    logger.warning(printable(f"{yaml_path}: image {name} is not there, so {beside} is used"))
     return beside

@@ -4,11 +4,13 @@ import math
 import os
 import reprlib
 from collections.abc import Iterator
-from difflib import get_close_matches
+from difflib import SequenceMatcher
 from typing import Any
 
+import numpy as np
+
 from astar_planner.errors import MapError
-from astar_planner.formats.features import NOT_STATED, Feature, features_of, number
+from astar_planner.formats.features import Feature, features_of, number, refuse_degrees
 from astar_planner.model.zones import Zone, Zones
 
 RULES = "direction", "cost"
@@ -17,17 +19,18 @@ RULES = "direction", "cost"
 def load_zones(path: str | os.PathLike[str]) -> Zones:
     """Other features are ignored. Every fault is a MapError that names the file and the feature."""
     with features_of(path) as features:
-        zones = [zone for feature in features for zone in _zones_of(feature)]
+        zones = Zones(zone for feature in features for zone in _zones_of(feature))
         if not zones:
             raise MapError("it has no zones: draw polygons, and give each a direction or a cost")
-        return Zones(zones)
+        refuse_degrees(zones.boxes.reshape(-1, 2), np.ptp(zones.boxes, axis=1).max(axis=1))
+        return zones
 
 
 def _zones_of(feature: Feature) -> list[Zone]:
     try:
         polygons = list(_polygons(feature.geometry))
         if not polygons:
-            if feature.properties.get("direction") not in NOT_STATED and not feature.geometry:
+            if "direction" in feature.properties and not feature.geometry:
                 raise MapError("it has a direction but no geometry: draw its polygon")
             return []
         direction, cost = _rules(feature.properties)
@@ -47,12 +50,10 @@ def _polygons(geometry: Any) -> Iterator[Any]:
             yield from _polygons(part)
 
 
-def _rules(properties: dict[str, Any]) -> tuple[float | None, int]:
-    # Shapefiles and spreadsheets change the case of their columns' names.
-    stated = {key.strip().lower(): v for key, v in properties.items() if v not in NOT_STATED}
-    for key in stated.keys() - RULES:
-        if (meant := get_close_matches(key, RULES, 1, 0.75)) and meant[0] not in stated:
-            raise MapError(f"it has the property {reprlib.repr(key)}: did you mean {meant[0]}?")
+def _rules(stated: dict[str, Any]) -> tuple[float | None, int]:
+    for rule in RULES:
+        if rule not in stated and (slips := [key for key in stated if _is_slip(key, rule)]):
+            raise MapError(f"it has the property {reprlib.repr(slips[0])}: did you mean {rule}?")
     if not stated.keys() & RULES:
         raise MapError("it has neither a direction nor a cost: give it one, or remove it")
     direction, cost = (number(stated[key]) if key in stated else None for key in RULES)
@@ -63,6 +64,14 @@ def _rules(properties: dict[str, Any]) -> tuple[float | None, int]:
     if cost is not None and not (1 <= cost <= 100 or (cost == 0 and direction is not None)):
         raise MapError(f"cost must be from 1 to 100, not {reprlib.repr(stated['cost'])}")
     return direction, round(cost or 0)
+
+
+def _is_slip(written: str, meant: str) -> bool:
+    """One letter is wrong, missing, extra or misplaced, and not the first: `post` is a word."""
+    if written[:1] != meant[0] or abs(len(written) - len(meant)) > 1:
+        return False
+    shared = sum(block.size for block in SequenceMatcher(a=written, b=meant).get_matching_blocks())
+    return shared >= max(len(written), len(meant)) - 1
 
 
 def _ring(written: Any) -> Any:

@@ -30,7 +30,7 @@ def check_size(rows: int, cols: int) -> None:
 
 
 class GridMap:
-    """An immutable map: `occupancy[row, col]` is -1 for unknown, else 0 to 100.
+    """An immutable map: `occupancy[row, col]` is -1 for unknown, else 0 to 100. True is 100.
 
     `origin` is the pose of the outer corner of cell (0, 0); columns run along its x axis.
     "Grid coordinates" are (x, y) in cells from that corner.
@@ -48,7 +48,9 @@ class GridMap:
             raise MapError(str(error)) from None
         self.resolution: float = float(resolution)
         self.origin: Pose = (x, y, yaw)
-        self.occupancy: Occupancy = _frozen_occupancy(occupancy)
+        frozen, greatest = _frozen_occupancy(occupancy)
+        self.occupancy: Occupancy = frozen
+        self.greatest: int = greatest
         self.shape: Cell = self.occupancy.shape
         self._cos: float = math.cos(yaw)
         self._sin: float = math.sin(yaw)
@@ -116,7 +118,8 @@ class GridMap:
         return float(x.min()), float(x.max()), float(y.min()), float(y.max())
 
 
-def _frozen_occupancy(occupancy: ArrayLike) -> Occupancy:
+def _frozen_occupancy(occupancy: ArrayLike) -> tuple[Occupancy, int]:
+    """A read-only copy, and its greatest value."""
     try:
         values = np.asarray(occupancy)
     except ValueError:
@@ -124,11 +127,14 @@ def _frozen_occupancy(occupancy: ArrayLike) -> Occupancy:
     if values.ndim != 2:
         raise MapError(f"occupancy must be a [row, col] array, not one of shape {values.shape}")
     check_size(*values.shape)
+    if values.dtype == bool:
+        values = values * np.int8(OCCUPIED)
     if values.dtype.kind not in "iuf":
         raise MapError(
             f"occupancy must hold numbers (-1 unknown, 0 free, 100 occupied), not {values.dtype}"
         )
-    least, greatest = values.min(), values.max()
+    least = values.min()
+    greatest = values.max()
     if not (least >= UNKNOWN_OCCUPANCY and greatest <= OCCUPIED):
         raise MapError(
             f"occupancy must be -1 (unknown) or 0 to 100, but spans {least} to {greatest}"
@@ -137,4 +143,4 @@ def _frozen_occupancy(occupancy: ArrayLike) -> Occupancy:
     if values.dtype.kind == "f" and not np.array_equal(frozen, values):
         raise MapError("occupancy must hold whole numbers: scale probabilities to 0..100 and round")
     frozen.flags.writeable = False
-    return frozen
+    return frozen, int(greatest)

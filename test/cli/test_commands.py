@@ -15,7 +15,7 @@ from PIL import Image
 from astar_planner import Planner, Settings, load_map
 from astar_planner.cli import main
 from astar_planner.cli.arguments import parse
-from support.graph_files import triangle, write_graph
+from support.graph_files import edge, node, triangle, write_graph
 from support.map_files import netpbm, write_map
 from support.shared import ROOT
 
@@ -226,6 +226,18 @@ def test_route_prints_nodes_and_cost(run, result, tmp_path):
     write_graph(tmp_path, triangle())
     assert result("route lanes.geojson --start 2 --goal 1.0") == {"nodes": [2, 3, 1], "cost": 4.5}
     assert run("route lanes.geojson --start 1 --goal 3") == "cost   7.000\nnodes  1 -> 2 -> 3\n"
+
+
+def test_users_text_cannot_command_the_terminal(run, tmp_path):
+    name, shown = "a\x1b[2J\x9b\u202eb", r"a\x1b[2J\x9b\u202eb"
+    write_graph(tmp_path, [*triangle(), node(f"{name}\nc", 9, 9), edge(14, 1, f"{name}\nc")])
+    assert f"1 -> {shown}\\nc\n" in run(f"route lanes.geojson --start 1 --goal '{name}\nc'")
+    (tmp_path / "places.csv").write_text(f"name,x,y\n{name},0,0\n", "utf-8")
+    costs = "costs maps/office.yaml --from places.csv --to places.csv"
+    assert shown in run(costs)
+    assert shown in run(f"{costs} --output -")
+    assert shown in run(f"info '{name}.yaml'", status=2)
+    assert shown in run(f"{PLAN} --output '{name}/path.csv'", status=2)
 
 
 def test_show_search_changes_the_picture_but_not_the_path(result, tmp_path):
