@@ -7,6 +7,8 @@ from pathlib import Path
 
 import yaml
 
+from astar_planner.formats.text import printable
+
 MAX_YAML_BYTES = 1_000_000
 
 
@@ -26,13 +28,13 @@ def reading(path: str | os.PathLike[str], kind: type[ValueError] = ValueError) -
         fault = "not YAML text: save it as UTF-8, with one 'key: value' a line"
     except ValueError as error:
         fault = str(error)
-    raise kind(" ".join(f"{file}: {fault}".splitlines())) from None
+    raise kind(printable(" ".join(f"{file}: {fault}".splitlines()))) from None
 
 
 def yaml_documents(file: Path, what: str) -> Iterator[yaml.Node]:
-    """Untyped, since YAML 1.1 would make `5e-2` text and hide a repeated key."""
+    """As nodes, since loading would make `5e-2` text, hide a repeated key and lose the lines."""
     if file.stat().st_size > MAX_YAML_BYTES:
         raise ValueError(f"over {MAX_YAML_BYTES:,} bytes, so not a {what}: check the path")
     # Tabs and no-break spaces get typed or pasted, and PyYAML takes neither.
     content = file.read_bytes().replace(b"\t", b" ").replace("\N{NO-BREAK SPACE}".encode(), b" ")
-    return yaml.compose_all(content, yaml.BaseLoader)
+    return yaml.compose_all(content, yaml.SafeLoader)

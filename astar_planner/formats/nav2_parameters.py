@@ -2,17 +2,18 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
+from yaml.constructor import SafeConstructor
 
-from astar_planner.formats.parameter_file import applies_to
+from astar_planner.formats.files import reading
+from astar_planner.formats.parameter_file import NODE_NAME, PARAMETERS, Section, sections_of
 from astar_planner.node_settings import NodeSettings
 
-PARAMETERS = "ros__parameters"
-OURS, COSTMAP = "astar_planner", "global_costmap/global_costmap"
+COSTMAP = "global_costmap/global_costmap"
 DEFAULT_PLUGIN_ID = "GridBased"  # the one that Nav2's trees ask for
 # Nav2's defaults. A plugin of another type gets NavFn's.
 TOLERANCES = {"SmacPlanner2D": 0.125, "SmacPlannerHybrid": 0.25, "SmacPlannerLattice": 0.25}
@@ -24,32 +25,44 @@ UPDATES_TO_WAIT = 4  # a clear can take two, and a busy machine is late
 LEAST_TIMEOUTS = {"default_server_timeout": 1000, "wait_for_service_timeout": 10_000}
 
 
+class Block(NamedTuple):
+    section: Section
+    values: dict[str, Any]
+
+
 class ParameterFile:
     """The parameters of the nodes in one namespace. `expand` resolves substitutions in text."""
 
     def __init__(self, path: Path, namespace: str = "", expand: Callable[[str], str] = str) -> None:
-        self.path, self._namespace, self._expand = path, namespace.strip("/"), expand
-        try:
-            self.tree = yaml.safe_load(path.read_bytes()) or {}
-        except (OSError, yaml.YAMLError) as error:
-            raise ValueError(f"{path} cannot be read as a parameter file: {error}") from None
+        self.path = path
+        self._namespace = namespace.strip("/")
+        self._expand = expand
+        with reading(path) as file:
+            self._blocks = [Block(section, _typed(section)) for section in sections_of(file)]
 
-    def sections(self, node: str) -> dict[str, dict[str, Any]]:
-        """The blocks that reach a node, by their key. Nav2's bringup may add the namespace."""
+    @property
+    def tree(self) -> dict[str, Any]:
+        """The whole file, with whatever has been `set`."""
+        tree: dict[str, Any] = {}
+        for section, values in self._blocks:
+            branch = tree
+            for key in (*section.headings, PARAMETERS):
+                branch = branch.setdefault(key, {})
+            branch.update(values)
+        return tree
+
+    def blocks(self, node: str) -> list[Block]:
+        """Those that reach a node. Nav2's bringup may add the namespace."""
         names = f"/{node}", f"/{self._namespace}/{node}"
-        return {
-            key: block
-            for key, block in _sections_under(self.tree, "")
-            if any(applies_to(key, name) for name in names)
-        }
+        return [block for block in self._blocks if any(map(block.section.reaches, names))]
 
-    def own_blocks(self, node: str) -> list[dict[str, Any]]:
+    def own_blocks(self, node: str) -> list[Block]:
         """Those that name the node, and are not for every node."""
         name = node.rpartition("/")[2]
-        return [block for key, block in self.sections(node).items() if key.endswith(f"/{name}")]
+        return [block for block in self.blocks(node) if block.section.names[-1] == name]
 
     def values(self, node: str) -> dict[str, Any]:
-        return _merged(self.sections(node).values())
+        return _merged(self.blocks(node))
 
     def reader(self, node: str, prefix: str = "") -> Callable[[str, Any], Any]:
         """A function of a name and a default. It gives the value, in the default's type."""
@@ -69,9 +82,10 @@ class ParameterFile:
         return read
 
     def set(self, node: str, name: str, value: Any) -> None:
-        blocks = self.own_blocks(node)
-        for block in blocks or [self.tree.setdefault(node, {}).setdefault(PARAMETERS, {})]:
-            block[name] = value
+        if not self.own_blocks(node):
+            self._blocks.append(Block(Section((node,), []), {}))
+        for block in self.own_blocks(node):
+            block.values[name] = value
 
 
 def planner_settings(nav2: ParameterFile, ours: ParameterFile | None = None) -> dict[str, Any]:
@@ -81,14 +95,20 @@ def planner_settings(nav2: ParameterFile, ours: ParameterFile | None = None) -> 
             f"{nav2.path} sets up no Nav2 in this namespace: params_file is Nav2's "
             "parameter file, and the planner's own goes in planner_params_file"
         )
-    given = _merged(nav2.own_blocks(OURS))
+    given = _merged(nav2.own_blocks(NODE_NAME))
     if ours:
-        if not ours.sections(OURS):
-            raise ValueError(f"{ours.path} has nothing under '{OURS}: {PARAMETERS}:'")
+        if not ours.blocks(NODE_NAME):
+            raise ValueError(f"{ours.path} has nothing under '{NODE_NAME}: {PARAMETERS}:'")
         # A block for every node may hold names that are not ours, which the node would refuse.
+<<<<<<< HEAD
         known = {*NodeSettings.options(), "use_sim_time", *_merged(ours.own_blocks(OURS))}
         given |= {name: value for name, value in ours.values(OURS).items() if name in known}
     settings = _robot(nav2) | _plugin(nav2) | _costmap_timeout(nav2)
+=======
+        known = {*NodeSettings.options(), "use_sim_time", *_merged(ours.own_blocks(NODE_NAME))}
+        given |= {name: value for name, value in ours.values(NODE_NAME).items() if name in known}
+    settings = _robot(nav2) | _plugin(nav2)
+>>>>>>> 32bcaf6 (wip)
     if "robot_radius" in given:
         settings.pop("footprint", None)  # or it would replace that radius
     return settings | given
@@ -162,17 +182,14 @@ def _lattice_radius(file: str) -> float:
         raise ValueError(f"lattice_filepath {file} is not a Smac lattice: {error!r}") from None
 
 
-def _sections_under(tree: Any, key: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    for name, value in tree.items() if isinstance(tree, dict) else ():
-        if name != PARAMETERS:
-            yield from _sections_under(value, f"{key}/{str(name).strip('/')}")
-        elif isinstance(value, dict):
-            yield key, value
+def _typed(section: Section) -> dict[str, Any]:
+    construct = SafeConstructor().construct_document
+    return {key.value: construct(value) for key, value in section.entries}
 
 
-def _merged(blocks: Iterable[dict[str, Any]]) -> dict[str, Any]:
+def _merged(blocks: list[Block]) -> dict[str, Any]:
     """By dotted name. Later blocks override earlier ones."""
-    return dict(pair for block in blocks for pair in _flat(block, ""))
+    return dict(pair for block in blocks for pair in _flat(block.values, ""))
 
 
 def _flat(block: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:

@@ -5,13 +5,7 @@ from collections.abc import Collection
 from difflib import get_close_matches
 
 from astar_planner.formats.files import reading
-from astar_planner.formats.parameter_file import (
-    WILDCARDS,
-    Section,
-    applies_to,
-    check_name,
-    sections_of,
-)
+from astar_planner.formats.parameter_file import WILDCARDS, check_name, sections_of
 
 
 def check_file(path: str | os.PathLike[str], node: str, kind: str, known: Collection[str]) -> None:
@@ -20,15 +14,16 @@ def check_file(path: str | os.PathLike[str], node: str, kind: str, known: Collec
     `node` is its full name, and `kind` the name that it has unless it is renamed.
     """
     with reading(path) as file:
-        sections, own_name = sections_of(file), node.rpartition("/")[2]
+        sections = sections_of(file)
+        own_name = node.rpartition("/")[2]
         named = [s for s in sections if _is_meant(s.names[-1], own_name, kind)]
         general = [s for s in sections if s.names[-1] in WILDCARDS and s.keys & set(known)]
-        ours = [section for section in named if _reaches(section, node)]
+        ours = [section for section in named if section.reaches(node)]
         for key, _ in (entry for section in ours for entry in section.entries):
             check_name(key.value, known, is_ours=True)
         # Another robot's section is no mistake beside one for all robots.
         is_covered = all(len(section.names) > 1 for section in named) and any(
-            _reaches(section, node) for section in general
+            section.reaches(node) for section in general
         )
         # With no namespace, it was written for whichever robot loads the file.
         bare = [s for s in named if s.names == (own_name,) and s not in ours]
@@ -44,7 +39,3 @@ def _is_meant(written: str, *names: str) -> bool:
     """Such as a misspelling, or the executable's name."""
     is_executable = written.endswith("_node") and names[-1].endswith(written.removesuffix("_node"))
     return is_executable or bool(get_close_matches(written, names, 1, 0.85))
-
-
-def _reaches(section: Section, node: str) -> bool:
-    return applies_to("/" + "/".join(section.names), node)

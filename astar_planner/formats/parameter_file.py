@@ -9,23 +9,36 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import yaml
+from yaml.constructor import SafeConstructor
 
 from astar_planner.formats.files import reading, yaml_documents
 from astar_planner.formats.text import read_setting
 from astar_planner.node_settings import NodeSettings
 from astar_planner.settings import Settings
 
-NODE_NAME, PARAMETERS = "astar_planner", "ros__parameters"
+NODE_NAME = "astar_planner"
+PARAMETERS = "ros__parameters"
 WILDCARDS = ("*", "**")
 WANTED = (*Settings.options(), "route_graph", "zones")
 PARAMETERS_OF_EVERY_NODE = ("use_sim_time", "start_type_description_service", "qos_overrides")
 
 
 class Section(NamedTuple):
-    """One `ros__parameters` block, and the parts of the name or pattern that it stands under."""
+    """One `ros__parameters` block."""
 
-    names: tuple[str, ...]
+    headings: tuple[str, ...]  # the keys that it stands under, as written
     entries: list[tuple[yaml.Node, yaml.Node]]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The parts of the node's name, or of the pattern."""
+        return _parts(self.headings)
+
+    def reaches(self, node: str) -> bool:
+        """Whether its name, which may have ROS's wildcards, covers a node's full name."""
+        pattern = re.escape("/" + "/".join(self.names))
+        pattern = pattern.replace(r"/\*\*", "(/[^/]+)*").replace(r"\*", "[^/]+")
+        return bool(re.fullmatch(pattern, node))
 
     @property
     def keys(self) -> set[str]:
@@ -41,12 +54,6 @@ def load_parameters(path: str | os.PathLike[str]) -> dict[str, Any]:
 def sections_of(file: Path) -> list[Section]:
     documents = yaml_documents(file, "parameter file")
     return [section for root in documents for section in _sections_under(root, ())]
-
-
-def applies_to(section: str, node: str) -> bool:
-    """Whether a section's full name, which may have ROS's wildcards, covers a node's."""
-    pattern = re.escape(section).replace(r"/\*\*", "(/[^/]+)*").replace(r"\*", "[^/]+")
-    return bool(re.fullmatch(pattern, node))
 
 
 def check_name(name: str, known: Collection[str], is_ours: bool) -> None:
@@ -70,19 +77,26 @@ def _our_sections(file: Path) -> list[Section]:
     return ours
 
 
-def _sections_under(node: yaml.Node, names: tuple[str, ...]) -> Iterator[Section]:
+def _sections_under(node: yaml.Node, headings: tuple[str, ...]) -> Iterator[Section]:
+    names = _parts(headings)
     for key, value in _entries(node):
         if key.value == PARAMETERS and names:
-            yield Section(names, _entries(value))
+            yield Section(headings, _entries(value))
         elif names[-1:] == (NODE_NAME,) and isinstance(value, yaml.ScalarNode):
             raise ValueError(f"{_where(key)}: {key.value} must be indented under '{PARAMETERS}:'")
         else:
-            yield from _sections_under(value, (*names, *filter(None, key.value.split("/"))))
+            yield from _sections_under(value, (*headings, key.value))
+
+
+def _parts(headings: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(part for heading in headings for part in heading.split("/") if part)
 
 
 def _entries(node: yaml.Node) -> list[tuple[yaml.Node, yaml.Node]]:
-    entries = node.value if isinstance(node, yaml.MappingNode) else []
-    return [(key, value) for key, value in entries if isinstance(key, yaml.ScalarNode)]
+    if not isinstance(node, yaml.MappingNode):
+        return []
+    SafeConstructor().flatten_mapping(node)  # `<<: *anchor`, which Nav2's launch files resolve
+    return [(key, value) for key, value in node.value if isinstance(key, yaml.ScalarNode)]
 
 
 def _values(sections: list[Section]) -> dict[str, Any]:
@@ -110,7 +124,8 @@ def _namespace(section: Section) -> str | None:
 
 
 def _read(section: Section) -> dict[str, Any]:
-    options, values = NodeSettings.options(), {}
+    options = NodeSettings.options()
+    values = {}
     for key, value in section.entries:
         name = key.value
         try:

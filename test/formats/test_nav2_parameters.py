@@ -131,7 +131,7 @@ def test_a_fault_is_named(read, tree, words):
 
 
 def test_a_missing_file_or_section_is_named(read, tmp_path):
-    with pytest.raises(ValueError, match=r"absent\.yaml cannot be read"):
+    with pytest.raises(ValueError, match=r"absent\.yaml: cannot be read"):
         ParameterFile(tmp_path / "absent.yaml")
     with pytest.raises(ValueError, match="nothing under 'astar_planner"):
         planner_settings(read(nav2_tree()), read({"planner": block(smooth=False)}))
@@ -149,3 +149,14 @@ def test_nav2_is_adapted_and_nothing_else_changes(read, given, waits):
     changed = {"publish_frequency": 4.0, "always_send_full_costmap": True}
     assert file.values(COSTMAP) == {"update_frequency": 2, "robot_radius": 0.3, **changed}
     assert file.tree["local_costmap"] == tree["local_costmap"]
+
+
+def test_anchors_and_repeated_sections_are_read_and_written_out(tmp_path):
+    (tmp_path / "nav2.yaml").write_text(
+        "shared: &shared {tolerance: 2}\n"
+        "planner_server: {ros__parameters: {GridBased: {<<: *shared}}}\n"
+        "planner_server: {ros__parameters: {use_sim_time: true}}\n"
+    )
+    file = ParameterFile(tmp_path / "nav2.yaml")
+    assert planner_settings(file)["goal_tolerance"] == 2
+    assert file.tree == {"planner_server": block(GridBased={"tolerance": 2}, use_sim_time=True)}
