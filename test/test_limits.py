@@ -7,7 +7,8 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from astar_planner import GridMap, Planner, Settings
+from astar_planner import GridMap, Planner, Settings, Zone, Zones
+from astar_planner.limits import MAX_ZONE_CORNERS
 from support.shared import ROOT
 
 pytestmark = pytest.mark.compiled
@@ -73,3 +74,21 @@ def test_memory_stays_within_24_bytes_a_cell_and_tables_within_their_setting():
     tracemalloc.stop()
     assert peak <= 24 * occupancy.size
     assert 10e6 < with_tables - peak <= 20 * 2**20
+
+
+def test_the_most_jagged_zone_takes_little_memory_and_a_worse_one_is_refused():
+    def star(corners):
+        angles = np.arange(corners) * 2 * np.pi / corners
+        radii = np.resize([1, 24], corners)
+        return Zone((25 + (radii * [np.cos(angles), np.sin(angles)]).T,), direction=0, cost=100)
+
+    grid = GridMap(np.zeros((1000, 1000), np.int8))
+    Planner(grid, zones=Zones([star(6)]))
+    tracemalloc.start()
+    planner = Planner(grid, zones=Zones([star(MAX_ZONE_CORNERS)]))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert planner.cell_costs[500, 500] == np.inf
+    assert peak < 50e6
+    with pytest.raises(ValueError, match="past the limit of 10,000 corners"):
+        star(MAX_ZONE_CORNERS + 2)

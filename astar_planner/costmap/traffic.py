@@ -1,16 +1,16 @@
 """Zones and one-way lanes, laid over a window of the map. Arrays have a border of one cell."""
 
-from collections.abc import Callable, Iterator
 from typing import Any, Protocol
 
 import numpy as np
 
 from astar_planner.kernels.cells import KEEPOUT, OBSTACLE
 from astar_planner.kernels.costmap.one_way import against_and_along, paint_lanes
+from astar_planner.kernels.costmap.polygons import paint_polygon
 from astar_planner.model.arrays import Array, Codes, WorldPoints, WrongWays
 from astar_planner.model.grid import GridMap
 from astar_planner.model.window import Window
-from astar_planner.model.zones import Zone, Zones, enclosed
+from astar_planner.model.zones import Zone, Zones
 
 
 class LaneGraph(Protocol):
@@ -27,18 +27,22 @@ class LaneGraph(Protocol):
 def add_zone_costs(
     zones: Zones, threshold: int, grid: GridMap, window: Window, codes: Codes
 ) -> None:
-    for zone, part, inside in _zones_in(zones, grid, window, lambda zone: zone.cost > 0):
-        old = codes[part][inside]
-        if zone.cost >= threshold:
-            codes[part][inside] = old * (old > OBSTACLE) | KEEPOUT
-        else:
-            codes[part][inside] = np.maximum(old, zone.cost)
+    for zone in zones.near(_corners(grid, window)):
+        if zone.cost > 0:
+            part, is_covered = _covered_part(zone, grid, window, codes)
+            old = part[is_covered]
+            if zone.cost >= threshold:
+                part[is_covered] = np.where(old > OBSTACLE, old | KEEPOUT, KEEPOUT)
+            else:
+                part[is_covered] = np.maximum(old, zone.cost)
 
 
 def add_zone_directions(zones: Zones, grid: GridMap, window: Window, wrong_ways: WrongWays) -> None:
-    for zone, part, inside in _zones_in(zones, grid, window, lambda z: z.direction is not None):
-        against, _ = against_and_along((zone.direction or 0.0) - grid.origin[2])
-        np.bitwise_or(wrong_ways[part], np.uint32(against), out=wrong_ways[part], where=inside)
+    for zone in zones.near(_corners(grid, window)):
+        if zone.direction is not None:
+            part, is_covered = _covered_part(zone, grid, window, wrong_ways)
+            against, _ = against_and_along(zone.direction - grid.origin[2])
+            np.bitwise_or(part, np.uint32(against), out=part, where=is_covered)
 
 
 def add_lane_directions(
@@ -56,20 +60,16 @@ def add_lane_directions(
     paint_lanes(lanes, graph.is_one_way[near], reach / grid.resolution, wrong_ways)
 
 
-def _zones_in(
-    zones: Zones, grid: GridMap, window: Window, is_wanted: Callable[[Zone], bool]
-) -> Iterator[tuple[Zone, tuple[slice, slice], Array]]:
-    """With the part of the window's array that each covers, and which cells of that it holds."""
-    on_map = window.grown(1, grid.shape)
-    for zone in filter(is_wanted, zones.near(_corners(grid, window))):
-        rings = [grid.grid_points(ring) for ring in zone.rings]
-        top, bottom, left, right = Window.around(rings[0], 0, grid.shape).overlap(on_map)
-        inside = enclosed((ring - (left, top) for ring in rings), bottom - top, right - left)
-        rows, cols = (
-            (top - window.top, bottom - window.top),
-            (left - window.left, right - window.left),
-        )
-        yield zone, Window(*rows, *cols).bordered_cells, inside
+def _covered_part(zone: Zone, grid: GridMap, window: Window, array: Array) -> tuple[Array, Array]:
+    """The part of the window's `array` round a zone, and which cells of that the zone overlaps."""
+    rings = [grid.grid_points(ring) for ring in zone.rings]
+    box = Window.around(rings[0], 0, grid.shape).overlap(window.grown(1, grid.shape))
+    part = array[box.moved(-window.top, -window.left).bordered_cells]
+    starts = np.concatenate(rings) - (box.left, box.top)
+    ends = np.concatenate([np.roll(ring, -1, axis=0) for ring in rings]) - (box.left, box.top)
+    is_covered = np.zeros(part.shape, np.uint8)
+    paint_polygon(starts, ends, is_covered)
+    return part, is_covered.view(bool)
 
 
 def _corners(grid: GridMap, window: Window) -> WorldPoints:

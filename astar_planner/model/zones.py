@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from astar_planner.errors import MapError
-from astar_planner.limits import MAX_COORDINATE
-from astar_planner.model.arrays import Array, GridPoints, WorldPoints
+from astar_planner.footprint import encloses
+from astar_planner.limits import MAX_COORDINATE, MAX_ZONE_CORNERS
+from astar_planner.model.arrays import WorldPoints
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +22,8 @@ class Zone:
         rings = tuple(np.array(ring, float) for ring in self.rings)
         if not rings or any(ring.ndim != 2 or ring.shape[1] != 2 for ring in rings):
             raise MapError("a zone needs an outline, as N x 2 points")
+        if sum(map(len, rings)) > MAX_ZONE_CORNERS:
+            raise MapError(f"it is past the limit of {MAX_ZONE_CORNERS:,} corners: simplify it")
         if not all((np.abs(ring) <= MAX_COORDINATE).all() for ring in rings):
             raise MapError(f"coordinates must be metres, finite and within {MAX_COORDINATE:g}")
         if any(len(ring) < 3 or np.linalg.matrix_rank(ring - ring[0]) < 2 for ring in rings):
@@ -33,12 +36,12 @@ class Zone:
 
     def arrow_places(self, spacing: float, most: int = 400) -> WorldPoints:
         """Evenly spread points inside it, for showing its direction."""
-        low, high = self.rings[0].min(axis=0), self.rings[0].max(axis=0)
-        spacing = max(spacing, math.sqrt(np.prod(high - low) / most), (high - low).max() / most)
-        counts = np.rint((high - low) / spacing).clip(1).astype(int)
-        size = (high - low) / counts
-        rows, cols = np.nonzero(enclosed([(r - low) / size for r in self.rings], *counts[::-1]))
-        return low + (np.column_stack([cols, rows]) + 0.5) * size
+        low = self.rings[0].min(axis=0)
+        size = np.ptp(self.rings[0], axis=0)
+        spacing = max(spacing, math.sqrt(size.prod() / most), size.max() / most)
+        counts = np.rint(size / spacing).clip(1).astype(int)
+        places = low + (np.indices(counts).reshape(2, -1).T + 0.5) * size / counts
+        return places[np.logical_xor.reduce([encloses(ring, places) for ring in self.rings])]
 
 
 class Zones:
@@ -60,16 +63,3 @@ class Zones:
         """Those whose box meets the box round the points."""
         meets = (self.boxes[:, 0] <= points.max(axis=0)) & (self.boxes[:, 1] >= points.min(axis=0))
         return [self._zones[index] for index in np.flatnonzero(meets.all(axis=1))]
-
-
-def enclosed(rings: Iterable[GridPoints], rows: int, cols: int) -> Array:
-    """[row, col]: whether an odd number of the rings go round the cell's centre."""
-    crossings = np.zeros((rows, cols + 1), np.uint8)
-    for ring in rings:
-        (x, y), (next_x, next_y) = ring.T - 0.5, np.roll(ring, -1, axis=0).T - 0.5
-        first, end = np.ceil(np.sort([y, next_y], axis=0)).clip(0, rows).astype(np.int64)
-        edge = np.repeat(np.arange(len(ring)), end - first)
-        row = np.arange(len(edge)) + (end - (end - first).cumsum())[edge]
-        at = x[edge] + (row - y[edge]) * (next_x - x)[edge] / (next_y - y)[edge]
-        np.bitwise_xor.at(crossings, (row, np.ceil(at).clip(0, cols).astype(np.int64)), 1)
-    return np.bitwise_xor.accumulate(crossings, axis=1, out=crossings)[:, :cols].view(bool)

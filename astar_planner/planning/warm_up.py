@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from astar_planner.model.grid import GridMap
+from astar_planner.model.zones import Zone, Zones
 from astar_planner.planning.planner import Planner
 from astar_planner.search.route_graph import RouteGraph
 from astar_planner.settings import Settings
@@ -39,7 +40,8 @@ def warm_up_plans(settings: Settings = DISC, with_lanes: bool = False) -> Planne
     small = SHAPED if settings.is_shaped else DISC
     if settings.is_shaped:  # a round car is checked as a disc, and any shape consults one
         warm_up_plans(DISC, with_lanes)
-    planner = Planner(GridMap(occupancy, 1.0), small, keepout=GridMap([[1]], 1.0))
+    zones = Zones([Zone((np.array([(0, 0), (1, 0), (0, 1)]),), cost=1)])
+    planner = Planner(GridMap(occupancy, 1.0), small, keepout=GridMap([[1]], 1.0), zones=zones)
     for lanes in [None, _lane()] if with_lanes else [None]:
         planner.update_route_graph(lanes)
         planner.remaining_cost(planner.plan(BESIDE_THE_WALL, BEYOND_IT))

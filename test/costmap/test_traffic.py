@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 import shapely
 
-from astar_planner import GridMap, RouteGraph, Settings, Zone, Zones
+from astar_planner import GridMap, NoPathError, Planner, RouteGraph, Settings, Zone, Zones
 from astar_planner.costmap.layers import Layers
 from astar_planner.kernels import cells
 from astar_planner.legs.disc.one_way import goes_the_wrong_way
 from astar_planner.model.window import Window
+from support.worlds import room
 
 DIRECTIONS = np.arange(8) * np.pi / 4
 
@@ -24,19 +25,69 @@ def forbidden_steps(layers):
     return (whole[..., None] >> np.arange(8, dtype=np.uint32) & 1).astype(bool)
 
 
+def squares_of(grid):
+    rows, cols = np.indices(grid.shape)
+    corners = [grid.to_world(cols + x, rows + y) for x, y in ((0, 0), (1, 0), (1, 1), (0, 1))]
+    return shapely.polygons(np.transpose(corners, (2, 3, 0, 1)))
+
+
+def a_star_with_a_hole(rng, middle):
+    angles = np.linspace(0, 6, 9)[:: rng.choice([1, -1])]
+    outline = np.column_stack([np.cos(angles), np.sin(angles)]) * rng.uniform(1, 4, (9, 1))
+    return middle + outline, middle + outline * rng.choice([0.3, 0.99])
+
+
+def a_sliver(rng, middle):
+    along = rng.uniform(-3, 3, 2)
+    across = rng.normal(size=2) * rng.choice([1e-4, 0.04])
+    return (middle + np.array([-along, along, along + across, across - along]),)
+
+
+def a_speck(rng, middle):
+    return (middle + rng.uniform(-0.02, 0.02, (3, 2)),)
+
+
+@pytest.mark.parametrize("shape", [a_star_with_a_hole, a_sliver, a_speck])
 @pytest.mark.parametrize("seed", range(10))
-def test_a_cell_is_in_a_zone_if_its_centre_is(seed):
+def test_a_zone_holds_every_cell_that_it_overlaps(seed, shape):
     rng = np.random.default_rng(seed)
-    (grid, centres), yaw = some_map(rng), rng.uniform(-3, 3)
-    angles, middle = np.linspace(0, 6, 9)[:: rng.choice([1, -1])], grid.centre_of((20, 25))
-    outline = middle + np.column_stack([np.cos(angles), np.sin(angles)]) * rng.uniform(1, 4, (9, 1))
-    hole = middle + (outline - middle) / 3
-    inside = shapely.contains(shapely.Polygon(outline, [hole]), centres)
+    grid, _ = some_map(rng)
+    yaw = rng.uniform(-3, 3)
+    rings = shape(rng, np.array(grid.to_world(*rng.uniform(0, 40, 2))))
+    overlapped = shapely.intersects(shapely.Polygon(rings[0], rings[1:]), squares_of(grid))
+    assert overlapped.any()
     for cost, code in ((30, 30), (65, cells.KEEPOUT)):
-        layers = Layers(grid, Settings(), zones=Zones([Zone((outline, hole), yaw, cost)]))
-        assert np.array_equal(layers.codes()[1:-1, 1:-1], inside * code)
+        layers = Layers(grid, Settings(), zones=Zones([Zone(rings, yaw, cost)]))
+        assert np.array_equal(layers.codes()[1:-1, 1:-1], overlapped * code)
     against = np.cos(DIRECTIONS + grid.origin[2] - yaw) < 0
-    assert np.array_equal(forbidden_steps(layers), inside[..., None] & against)
+    assert np.array_equal(forbidden_steps(layers), overlapped[..., None] & against)
+
+
+@pytest.mark.parametrize("origin", [(0, 0), (-10.15, 7.3), (389_000.1, 5_819_000.7)])
+def test_a_zone_along_the_edges_of_cells_takes_none_beyond_them(origin):
+    grid = GridMap(np.zeros((20, 20)), 0.05, origin)
+    outline = np.array([(0.15, 0.3), (0.7, 0.3), (0.7, 0.35), (0.15, 0.35)]) + origin
+    codes = Layers(grid, Settings(), zones=Zones([Zone((outline,), cost=9)])).codes()
+    assert np.argwhere(codes[1:-1, 1:-1]).tolist() == [[6, col] for col in range(3, 14)]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_finer_mask_forbids_every_cell_that_it_overlaps(seed):
+    rng = np.random.default_rng(seed)
+    grid, _ = some_map(rng)
+    origin = *grid.centre_of((20, 25)), rng.choice([grid.origin[2], rng.uniform(-3, 3)])
+    mask = GridMap(rng.random((60, 60)) < 0.005, rng.uniform(0.005, 0.05), origin)
+    forbidden = shapely.union_all(squares_of(mask)[mask.occupancy > 0])
+    is_keepout = Layers(grid, Settings(), mask).codes()[1:-1, 1:-1] == cells.KEEPOUT
+    assert is_keepout[shapely.intersects(forbidden, squares_of(grid))].all()
+    assert (shapely.distance(forbidden, squares_of(grid)[is_keepout]) < grid.resolution).all()
+
+
+@pytest.mark.parametrize("rule", [{"cost": 100}, {"direction": np.pi}])
+def test_a_zone_thinner_than_a_cell_is_not_crossed(rule):
+    strip = Zone(([(3.03, -1), (3.07, -1), (3.07, 5), (3.03, 5)],), **rule)
+    with pytest.raises(NoPathError):
+        Planner(room(), zones=Zones([strip])).plan((1, 2), (5, 2))
 
 
 @pytest.mark.parametrize("seed", range(10))
