@@ -11,7 +11,6 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import event
-from numba.core.compiler import Compiler
 from numba.extending import overload, register_jitable
 
 from astar_planner.kernels.cache import KernelCache
@@ -22,32 +21,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 widen = cast(Callable[[Any], int], np.int64)
 
 
-class _LinkOnly(Compiler):
-    """For code that only kernels call. Each of those optimises its own copy.
-
-    Numba would also optimise every part by itself and make machine code that is never run, which
-    is an eighth of a first start.
-    """
-
-    def compile_extra(self, function: Callable[..., Any]) -> Any:
-        codegen = self.state.targetctx.codegen()
-        library = self.state.library = codegen.create_library(function.__qualname__)
-
-        def keep_for_linking() -> None:
-            defined = [each for each in library._final_module.functions if not each.is_declaration]
-            for each in defined:
-                each.linkage = "linkonce_odr"
-            library._shared_module = library._final_module.clone()
-            for each in defined:
-                each.linkage = "available_externally"
-
-        library._optimize_final_module = keep_for_linking
-        return super().compile_extra(function)
-
-
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-_PART_OPTIONS = {"pipeline_class": _LinkOnly, **_OPTIONS}
-INLINE_OPTIONS = {"forceinline": True, **_PART_OPTIONS}
+INLINE_OPTIONS = {"forceinline": True, **_OPTIONS}
 
 _compile_timer = event.TimingListener()
 event.register("numba:compiler_lock", _compile_timer)
@@ -84,7 +59,8 @@ def inline(function: Function) -> Function:
 
 def subroutine(function: Function) -> Function:
     """Called from kernels, and too large or too rare to copy into each."""
-    return cast(Function, register_jitable(**_PART_OPTIONS)(function))
+    # Left unsaid, `forceinline` is inherited from the caller, and compiles take half as long again.
+    return cast(Function, register_jitable(forceinline=False, **_OPTIONS)(function))
 
 
 _versions: dict[tuple[Callable[..., Any], type], Callable[..., Any]] = {}
