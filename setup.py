@@ -28,7 +28,7 @@ setup(
     ],
     install_requires=[
         "matplotlib>=3.5",
-        "numba>=0.61.2,<0.69",  # as in astar_planner/kernels/versions.py
+        "numba>=0.61.2,<0.69",  # as in astar_planner/kernels/__init__.py
         "numpy>=1.24",
         "Pillow>=9.0",
         "PyYAML>=6.0",

@@ -22,7 +22,6 @@ PARTS = (
     "uniform",
     "updates",
     "crowd",
-    "slam",
     "fleet",
     "graph",
     "features",
@@ -60,7 +59,6 @@ def measure(options: argparse.Namespace) -> Iterator[Row]:
         "search": searches.graded,
         "updates": updates.changes,
         "crowd": live.crowd,
-        "slam": live.slam,
         "fleet": fleet.table,
         "features": features.calls,
     }

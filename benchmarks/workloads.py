@@ -71,19 +71,6 @@ def crowded_costmaps(grid: GridMap, people: int, seed: int) -> Iterator[GridMap]
         headings[~may_walk] = rng.uniform(0, 2 * np.pi, (~may_walk).sum())
 
 
-def slam_maps(grid: GridMap, count: int, seed: int) -> Iterator[GridMap]:
-    """The second half of a map comes into view. Each is cropped to what is known, and drawn again
-    from an origin that is off by a fraction of a cell."""
-    rng, (rows, cols) = np.random.default_rng(seed), np.indices(grid.shape)
-    gaps = np.hypot(rows - 0.6 * grid.shape[0], cols - 0.6 * grid.shape[1])
-    for radius in np.quantile(gaps, np.linspace(0.5, 1, count)):
-        seen = np.where(gaps <= radius, grid.occupancy, -1)
-        rows, cols = (np.flatnonzero((seen >= 0).any(axis)) for axis in (1, 0))
-        x, y = rng.uniform(-0.5, 0.5, 2)
-        origin = *grid.to_world(cols[0] + x, rows[0] + y), grid.origin[2]
-        yield GridMap(seen[rows[0] : rows[-1] + 1, cols[0] : cols[-1] + 1], grid.resolution, origin)
-
-
 def lattice(grid: GridMap, lanes: int) -> RouteGraph:
     """About so many lanes, in two-way pairs between the points of a square lattice on the map."""
     side = round((lanes / 4) ** 0.5) + 1

@@ -6,10 +6,7 @@ from typing import Any
 import numpy as np
 
 from astar_planner.kernels.costmap.components import label_runs
-from astar_planner.model.arrays import (
-    Array,
-    Flags,
-)
+from astar_planner.model.arrays import Array, Flags
 
 CELLS_PER_STRIP = 250_000  # small enough to stay in the processor's cache
 

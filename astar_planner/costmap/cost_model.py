@@ -9,9 +9,7 @@ from astar_planner.kernels import cells
 from astar_planner.kernels.costmap.inflation import FLAG_BITS, CostModel
 from astar_planner.kernels.costmap.layers import Legend
 from astar_planner.limits import MAX_INFLATION_CELLS
-from astar_planner.model.arrays import (
-    Array,
-)
+from astar_planner.model.arrays import Array
 from astar_planner.model.grid import OCCUPIED
 from astar_planner.settings import Settings
 

@@ -6,10 +6,7 @@ import numpy as np
 
 from astar_planner.kernels.compiler import kernel, operation, subroutine, widen
 from astar_planner.kernels.open_list import OpenList, clear, pop, push, size
-from astar_planner.model.arrays import (
-    Array,
-    Nodes,
-)
+from astar_planner.model.arrays import Array, Nodes
 
 FOUND, EXHAUSTED, PAUSED, OUT_OF_ROOM = range(4)
 NO_GOAL = -1
@@ -65,8 +62,11 @@ def search(
     """
     nodes, successors, open_list = work
     for index in range(len(starts)):
-        record, h = nodes[starts[index]], estimate(space, starts[index], goal)
-        record["g"], record["move"], record["search_id"] = 0.0, NO_MOVE, search_id
+        record = nodes[starts[index]]
+        record["g"] = 0.0
+        record["move"] = NO_MOVE
+        record["search_id"] = search_id
+        h = estimate(space, starts[index], goal)
         if index == 0:
             clear(open_list, h)
         push(open_list, starts[index], 0.0, h)
@@ -88,14 +88,13 @@ def search(
         count = expand(space, node, widen(nodes[node]["move"]), goal, successors)
         for index in range(count):
             successor = successors[index]
-            child, child_g = widen(successor["node"]), g + successor["cost"]
+            child = widen(successor["node"])
+            child_g = g + successor["cost"]
             record = nodes[child]
             if record["search_id"] != search_id or child_g < record["g"]:
-                record["g"], record["move"], record["search_id"] = (
-                    child_g,
-                    successor["move"],
-                    search_id,
-                )
+                record["g"] = child_g
+                record["move"] = successor["move"]
+                record["search_id"] = search_id
                 if count == 1 and skips_heuristic(space):
                     push(open_list, child, child_g, max(f, child_g))
                 else:

@@ -7,9 +7,7 @@ import numpy as np
 
 from astar_planner.kernels.astar import NO_MOVE, estimate, expand
 from astar_planner.kernels.compiler import defines, kernel, widen
-from astar_planner.model.arrays import (
-    Array,
-)
+from astar_planner.model.arrays import Array
 
 
 class GraphSpace(NamedTuple):

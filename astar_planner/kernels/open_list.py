@@ -9,11 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from astar_planner.kernels.compiler import inline, widen
-from astar_planner.model.arrays import (
-    Array,
-)
+from astar_planner.model.arrays import Array
 
-RING_SIZE = 2048
+RING_SIZE = 2048  # more buckets refile fewer entries, but each search clears them all
 NONE = 0  # entry 0 is never used
 ENTRY = np.dtype([("f", "f8"), ("g", "f8"), ("node", "u4"), ("next", "u4")], align=True)
 COUNTERS = np.dtype(

@@ -3,10 +3,7 @@
 import math
 
 from astar_planner.kernels.compiler import inline, kernel
-from astar_planner.model.arrays import (
-    Array,
-    GridPoints,
-)
+from astar_planner.model.arrays import Array, GridPoints
 
 Point = tuple[float, float]
 

@@ -8,9 +8,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
 from astar_planner.kernels.compiler import INLINE_OPTIONS
-from astar_planner.model.arrays import (
-    Array,
-)
+from astar_planner.model.arrays import Array
 
 
 def prefetch(array: Array, byte_offset: int) -> None:

@@ -4,9 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from astar_planner.model.arrays import (
-    Array,
-)
+from astar_planner.model.arrays import Array
 from astar_planner.model.grid import Cell
 
 BAND_ROWS = 192

@@ -1,5 +1,6 @@
 """The library's front door."""
 
+import logging
 import math
 import threading
 from collections.abc import Iterable, Sequence
@@ -11,6 +12,7 @@ from typing import Any, cast
 from numpy.typing import ArrayLike
 
 from astar_planner.costmap.collision import body_of, clearance
+from astar_planner.costmap.cost_model import obstacle_threshold
 from astar_planner.costmap.layers import Layers
 from astar_planner.errors import (
     GoalBlockedError,
@@ -32,7 +34,6 @@ from astar_planner.model.arrays import (
 from astar_planner.model.geometry import coordinates
 from astar_planner.model.grid import Cell, GridMap
 from astar_planner.model.path import Path
-from astar_planner.model.window import Window
 from astar_planner.model.zones import Zones
 from astar_planner.planning import many_goals, pipeline, validity
 from astar_planner.planning.arguments import (
@@ -51,6 +52,8 @@ from astar_planner.search.route_graph import RouteGraph
 from astar_planner.settings import Settings
 
 FARTHEST_CLEARANCE = 200.0  # cells
+
+logger = logging.getLogger(__name__)
 
 
 class Planner:
@@ -74,6 +77,8 @@ class Planner:
         layers = Layers(checked_map(grid), settings or Settings(), keepout)
         self._world = World(replace(layers, zones=checked_zones(zones), route_graph=route_graph))
         self._tables = Tables(self._world)
+        self._has_warned = False
+        self._warn_of_zeros_and_ones()
         self.static_revision = self._obstacle_revision = 0
 
     # Planning
@@ -166,8 +171,8 @@ class Planner:
 
     @property
     def is_prepared(self) -> bool:
-        """Whether the tables are in use and not outgrown, or the settings allow none."""
-        return not self._tables.are_wanted()
+        """Whether the tables are in use, or the settings allow none."""
+        return not self._tables.are_wanted
 
     def prepare(self, cancelled: Cancelled | None = None) -> None:
         """Build the landmark tables. Other threads can plan and update the map meanwhile.
@@ -188,6 +193,7 @@ class Planner:
         """Any size, origin or content. With the same geometry, only what changed is redone."""
         with self._lock:
             self.static_revision += self._update(grid=checked_map(grid))
+            self._warn_of_zeros_and_ones()
 
     def update_obstacles(self, points: ArrayLike) -> None:
         """Replace the live obstacles: world points, whose cells count as occupied.
@@ -302,22 +308,23 @@ class Planner:
         deadline = Deadline(settings.max_planning_time, cancelled)
         return Query(self._world, self._lanes, settings.goal_tolerance, deadline, observer)
 
+    def _warn_of_zeros_and_ones(self) -> None:
+        if not self._has_warned and self.grid.greatest == 1 < obstacle_threshold(self.settings):
+            self._has_warned = True
+            logger.warning(
+                "The map has no value above 1, so it has no walls: occupancy runs from 0 to 100. "
+                "If 1 means occupied, give GridMap(array == 1)"
+            )
+
     def _update(self, **changes: Any) -> bool:
         """Returns whether that made a difference."""
         layers = replace(self._world.layers, **changes)
-        old, is_static = self._world, "obstacles" not in changes
-        if not old.has_model_of(layers.settings):
+        world = self._world
+        if not (world.has_model_of(layers.settings) and layers.grid.same_geometry(world.grid)):
             self._world = World(layers)
             self._tables = Tables(self._world)
             return True
-        if layers.grid.same_geometry(old.grid):
-            has_new_settings = (
-                layers.settings is not old.settings and layers.settings != old.settings
-            )
-            windows = old.absorb(layers)
-            self._tables.follow(old, windows, is_static)
-            return bool(windows) or has_new_settings
-        self._world = World(layers)
-        self._world.search.succeed(old.search)
-        self._tables.follow(self._world, [Window.whole(layers.grid.shape)], is_static)
-        return True
+        has_new_settings = "settings" in changes and layers.settings != world.settings
+        windows = world.absorb(layers)
+        self._tables.follow(windows)
+        return bool(windows) or has_new_settings

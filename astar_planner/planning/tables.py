@@ -1,7 +1,13 @@
-"""Keeps the landmark tables true while the map changes."""
+"""Keeps the landmark tables true while the map changes.
+
+They are built on a lower envelope: the least weight that each cell has lately had. So they stay
+lower bounds while people come and go, and only a weight below the envelope outdates them.
+"""
 
 import threading
+from dataclasses import replace
 
+<<<<<<< HEAD
 from astar_planner.costmap.cost_model import obstacle_threshold
 from astar_planner.costmap.envelope.growth import (
     Growth,
@@ -13,125 +19,118 @@ from astar_planner.costmap.envelope.growth import (
 from astar_planner.costmap.envelope.weights import RIM, Envelope, foreseen
 from astar_planner.costmap.layers import Layers
 from astar_planner.legs.world import World
+=======
+import numpy as np
+
+from astar_planner.costmap.costmap import Costmap
+from astar_planner.costmap.layers import NO_POINTS, Layers
+from astar_planner.kernels.cells import IMPASSABLE, INSCRIBED, UNKNOWN
+>>>>>>> 32bcaf6 (wip)
 from astar_planner.model.arrays import Array, Weights
-from astar_planner.model.grid import GridMap
 from astar_planner.model.window import Window
 from astar_planner.search.deadline import Deadline
 from astar_planner.search.jumps import SearchMemory
-from astar_planner.search.landmarks import (
-    NO_LANDMARKS,
-    Landmarks,
-    build_table,
-    landmark_count,
-    spare_memory,
-)
+from astar_planner.search.landmarks import NO_LANDMARKS, build_table, landmark_count, spare_memory
 from astar_planner.search.memory import HUGE_PAGE_WASTE
 
-STALE_GROWTH = 0.1  # of the known cells; past that, a growing map is due for new tables
-MOST_MISSED_WINDOWS = 300
-FEW_CELLS = 100_000
+# An update that frees this share of the blocked cells brings another map. With a greater share
+# tables would be blunted by the old map, and with a lesser one a crowd would erase the envelope.
+MOST_FREED_AT_ONCE = 0.25
+MOST_MISSED_WINDOWS = 300  # past this, redoing the whole map holds the lock for less time
 
 
 class Tables:
-    """For one cost model. `follow` needs the planner's lock, and `build` takes it for moments."""
+    """For one world. `follow` needs the planner's lock, and `build` takes it for moments."""
 
     def __init__(self, world: World) -> None:
         self._world = world
-        self._first_grid = self._built_for = world.grid
-        self._envelope: Envelope | None = None  # lower than any weights seen since it was made
+        self._envelope: Weights | None = None
         self._table: Array | None = None
         self._missed: list[Window] | None = None  # what has changed during a build
-        self._known_when_built = self._wrong_guesses = 0
-        self._counted: tuple[GridMap | None, int] = None, 0
 
     @property
     def are_in_use(self) -> bool:
         return self._table is not None and self._world.settings.heuristic == "auto"
 
-    def are_wanted(self, growth: float = STALE_GROWTH) -> bool:
-        """Whether there are none, or the map has outgrown them by more than that share."""
-        world, envelope = self._world, self._envelope
-        if not landmark_count(world.costmap.weights.size, world.settings):
-            return False
-        if not (self.are_in_use and envelope):
-            return True
-        if not envelope.is_open:
-            return False
-        (counted, known), grid = self._counted, world.grid
-        if counted is not grid:
-            self._counted = _, known = grid, known_cells(grid)
-        return abs(known - self._known_when_built) > growth * self._known_when_built
+    @property
+    def are_wanted(self) -> bool:
+        """Whether there are none, although the settings allow them."""
+        world = self._world
+        return self._table is None and bool(
+            landmark_count(world.costmap.weights.size, world.settings)
+        )
 
-    def follow(self, world: World, windows: list[Window], is_static: bool) -> None:
-        """After a change to the weights in those windows, or to a new world."""
-        is_new, self._world, envelope = world is not self._world, world, self._envelope
-        weights = world.costmap.weights
-        if (missed := self._missed) is not None and len(missed) <= MOST_MISSED_WINDOWS:
+    def follow(self, windows: list[Window]) -> None:
+        """After a change to the weights in those windows."""
+        weights = self._world.costmap.weights
+        missed = self._missed
+        if missed is not None and len(missed) <= MOST_MISSED_WINDOWS:
             missed += windows
-        offset = envelope.offset_of(world.grid) if envelope else None
-        # Without tables there is only learning to do, which must not cost more than a rebuild.
-        is_local = 0 < sum(window.area for window in windows) < max(weights.size // 2, FEW_CELLS)
-        if not (envelope and offset):
-            is_watched = is_static and is_local and not is_new and self.are_wanted()
-            self._envelope = Envelope(weights.copy(), world.grid) if is_watched else None
-            self._table = None
-        elif self._table is None:
-            envelope.lower_to(weights, offset, windows if is_local else [])
-        elif envelope.lower_to(weights, offset, windows, must_tell=True):
-            self._wrong_guesses += envelope.is_open
-            self._table = None
-        table = self._table
-        world.search.use(Landmarks(table, offset) if table is not None and offset else NO_LANDMARKS)
+        if self._envelope is None:
+            if windows and self.are_wanted:
+                self._envelope = weights.copy()
+        elif lowered := _windows_below(self._envelope, weights, windows):
+            self._use(None)
+            self._envelope = _lowered(self._envelope, weights, lowered)
 
     def build(self, lock: threading.RLock, deadline: Deadline) -> None:
+        world = self._world
         with lock:
-            if not self.are_wanted(growth=0):
+            if not self.are_wanted:
                 return
-            world, layers, rules = self._world, self._world.layers, self._world.search.rules
+            layers = world.layers
+            rules = world.search.rules
+            history = self._envelope
             missed = self._missed = []
         try:
             # An update may cut across this copy, but only within the windows that are redone below.
             weights = world.costmap.weights.copy()
-            envelope, table = self._table_for(layers, weights, deadline)
-            spare = spare_memory(weights.size, layers.settings, table.shape[2])
-            memory = SearchMemory.measured(weights, rules, spare >= HUGE_PAGE_WASTE)
-            known = known_cells(layers.grid)
+            envelope = _without_live_obstacles(layers, deadline)
+            if history is not None:
+                np.minimum(envelope, history, out=envelope)
+            count = landmark_count(weights.size, layers.settings)
+            table = build_table(envelope, count, layers.settings, deadline)
+            has_room = spare_memory(weights.size, layers.settings, count) >= HUGE_PAGE_WASTE
+            memory = SearchMemory.measured(weights, rules, has_room, deadline)
             with lock:
                 deadline.check()
-                if self._world is not world or len(missed) > MOST_MISSED_WINDOWS:
-                    missed = [Window.whole(self._world.grid.shape)]
-                if self._world is world and world.search.rules is rules:
+                if len(missed) > MOST_MISSED_WINDOWS:
+                    missed = [Window.whole(world.grid.shape)]
+                if world.search.rules is rules:
                     world.search.move_into(memory)
                     world.search.refresh(missed)
-                outdated, self._table, self._envelope = self._table, table, envelope
-                self._built_for, self._known_when_built, self._missed = layers.grid, known, None
-                self.follow(self._world, missed, is_static=True)
-            del outdated  # only now, since handing so much memory back takes a while
+                self._missed = None
+                self._envelope = envelope
+                self._use(table)
+                self.follow(missed)
         finally:
             self._missed = None
 
-    def _table_for(
-        self, layers: Layers, weights: Weights, deadline: Deadline
-    ) -> tuple[Envelope, Array]:
-        grid, settings = layers.grid, layers.settings
-        # The old tables of a growing map stay in use meanwhile, so each set gets half the memory.
-        rimmed_size = (grid.shape[0] + 2 * RIM + 2) * (grid.shape[1] + 2 * RIM + 2)
-        halved = landmark_count(2 * rimmed_size, settings)
-        growth = self._growth_of(layers) if halved else None
-        count = halved if growth else landmark_count(weights.size, settings)
-        envelope = foreseen(layers, growth, deadline.check)
-        if earlier := self._envelope:
-            envelope.recall(earlier)
-        envelope.lower_to(weights, envelope.offset_of(grid) or (0, 0), [Window.whole(grid.shape)])
-        return envelope, build_table(envelope.weights, count, settings, deadline)
+    def _use(self, table: Array | None) -> None:
+        self._table = table
+        self._world.search.use(NO_LANDMARKS if table is None else table)
 
-    def _growth_of(self, layers: Layers) -> Growth | None:
-        grid, first, least_wall = layers.grid, self._first_grid, obstacle_threshold(layers.settings)
-        if grid is first:
-            return None
-        if not continues(grid, self._built_for, least_wall):
-            self._first_grid = self._built_for = grid
-            self._wrong_guesses = 0
-        elif has_grown(grid, first):
-            return growth_since(grid, self._built_for, self._wrong_guesses)
-        return None
+
+def _windows_below(envelope: Weights, weights: Weights, windows: list[Window]) -> list[Window]:
+    return [w for w in windows if (weights[w.bordered_cells] < envelope[w.bordered_cells]).any()]
+
+
+def _lowered(envelope: Weights, weights: Weights, windows: list[Window]) -> Weights | None:
+    """Changes the envelope in place. None if the weights are those of another map."""
+    blocked = np.count_nonzero(envelope == IMPASSABLE)
+    for window in windows:
+        part = envelope[window.bordered_cells]
+        np.minimum(part, weights[window.bordered_cells], out=part)
+    freed = blocked - np.count_nonzero(envelope == IMPASSABLE)
+    return None if freed > MOST_FREED_AT_ONCE * blocked else envelope
+
+
+def _without_live_obstacles(layers: Layers, deadline: Deadline) -> Weights:
+    codes = replace(layers, obstacles=NO_POINTS).codes()
+    if layers.settings.map_is_costmap:
+        # Nav2 writes a passing person's margin over unknown cells, which then lose their own.
+        inside = codes[1:-1, 1:-1]
+        inside[inside == UNKNOWN] = INSCRIBED
+    costmap = Costmap(codes, layers.grid.resolution, layers.settings, deadline.check)
+    costmap.refresh(layers, [Window(0, 0, 0, 0)])  # so that no update has to compile or load this
+    return costmap.weights

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from astar_planner.kernels.collision.line_of_sight import DiscChecker
-from astar_planner.kernels.grid.lanes import measure_sidesteps
+from astar_planner.kernels.grid.bridges import measure_sidesteps
 from astar_planner.model.arrays import Array, GridPoints, Nodes
 
 SIDESTEPS = np.array([0.25, 0.5, 0.75, 1.0, 1.25])  # metres from the lane

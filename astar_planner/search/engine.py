@@ -8,10 +8,7 @@ import numpy as np
 from astar_planner.kernels import astar
 from astar_planner.kernels.compiler import specialised
 from astar_planner.kernels.open_list import enlarged, new_open_list, size, waiting_entries
-from astar_planner.model.arrays import (
-    Array,
-    Nodes,
-)
+from astar_planner.model.arrays import Array, Nodes
 from astar_planner.search.deadline import Deadline
 
 EXPANSIONS_PER_SLICE = 20_000  # a millisecond or two

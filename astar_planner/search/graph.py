@@ -3,9 +3,7 @@
 import numpy as np
 
 from astar_planner.kernels.graph_space import GraphSpace, trace_edges
-from astar_planner.model.arrays import (
-    Array,
-)
+from astar_planner.model.arrays import Array
 from astar_planner.search.deadline import Deadline
 from astar_planner.search.engine import SearchEngine
 

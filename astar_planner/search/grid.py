@@ -14,21 +14,17 @@ from astar_planner.kernels.astar import estimate_each
 from astar_planner.kernels.grid import space as grid_space
 from astar_planner.kernels.grid.flood import FloodSpace
 from astar_planner.kernels.grid.space import GridSpace, trace_back
-from astar_planner.model.arrays import (
-    Array,
-    Cells,
-)
+from astar_planner.model.arrays import Array, Cells
 from astar_planner.model.grid import Cell
 from astar_planner.model.window import Window
 from astar_planner.search.deadline import Deadline
 from astar_planner.search.engine import SearchEngine
 from astar_planner.search.flood import flood_space
 from astar_planner.search.jumps import MOVE, SearchMemory, forget_jumps
-from astar_planner.search.landmarks import NO_LANDMARKS, Landmarks
+from astar_planner.search.landmarks import NO_LANDMARKS
 from astar_planner.settings import Settings
 
 BUCKETS_PER_CELL = 64
-ROOM_TO_GROW = 1.25
 MOST_CELLS_TO_CLEAR = 100_000  # or half of the map; past that, new memory is quicker
 
 
@@ -67,11 +63,9 @@ class GridSearch:
         self._landmarks, self.rules = NO_LANDMARKS, NO_STEP_RULES
         self.configure(settings)
 
-    def use(self, landmarks: Landmarks) -> None:
-        table, offset = self._landmarks
-        if landmarks.table is not table or landmarks.offset != offset:
-            self._landmarks = landmarks
-            self.configure(self._settings)
+    def use(self, landmarks: Array) -> None:
+        self._landmarks = landmarks
+        self.configure(self._settings)
 
     def obey(self, rules: Array) -> None:
         self.rules = rules
@@ -88,7 +82,7 @@ class GridSearch:
             self.rules,
             self._jumps.reshape(-1, 4),
             self._engine.nodes,
-            *self._landmarks,
+            self._landmarks,
             grid_space.JUMPING if eight else grid_space.FOUR_NEIGHBOURS,
             grid_space.OCTILE if eight else grid_space.MANHATTAN,
         )
@@ -96,7 +90,7 @@ class GridSearch:
         self._backwards = fastest._replace(backwards=True)
         if not self._is_auto:
             self._space = fastest._replace(
-                landmarks=NO_LANDMARKS.table,
+                landmarks=NO_LANDMARKS,
                 successor_rule=grid_space.EIGHT_NEIGHBOURS if eight else grid_space.FOUR_NEIGHBOURS,
                 heuristic=grid_space.HEURISTICS.index(settings.heuristic),
             )
@@ -139,19 +133,9 @@ class GridSearch:
         way = trail[:count] if backwards else trail[-count:]
         return Found(way.copy(), cost * self.costmap.resolution, self._engine.expanded)
 
-    def succeed(self, earlier: "GridSearch") -> None:
-        """Take over its node records, since new memory costs a search more than its expansions."""
-        size, held = self.costmap.weights.size, len(earlier._engine.nodes)
-        if size <= held <= 2 * size:
-            self._engine = earlier._engine
-        elif held < size <= ROOM_TO_GROW * held:
-            self._engine.move_into(np.zeros(int(ROOM_TO_GROW * size), self._engine.nodes.dtype))
-        self.configure(self._settings)
-
     def move_into(self, memory: SearchMemory) -> None:
         self._jumps = memory.jumps
-        if len(self._engine.nodes) == self.costmap.weights.size:  # else the map is still changing
-            self._engine.move_into(memory.nodes)
+        self._engine.move_into(memory.nodes)
         self.configure(self._settings)
 
     def refresh(self, windows: list[Window]) -> None:

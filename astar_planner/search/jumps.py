@@ -6,9 +6,10 @@ import numpy as np
 
 from astar_planner.kernels import cells
 from astar_planner.kernels.astar import node_type
-from astar_planner.kernels.grid.jumps import LONGEST_JUMP, measure_all
+from astar_planner.kernels.grid.jumps import LONGEST_JUMP, Span, measure_each
 from astar_planner.model.arrays import Array, Weights
 from astar_planner.model.window import Window
+from astar_planner.search.deadline import Deadline
 from astar_planner.search.memory import CACHE_LINE, HUGE_PAGE, aligned_zeros
 
 MOVE = np.uint16
@@ -22,14 +23,22 @@ class SearchMemory(NamedTuple):
     nodes: Array
 
     @classmethod
-    def measured(cls, weights: Weights, rules: Array, on_huge_pages: bool) -> "SearchMemory":
+    def measured(
+        cls, weights: Weights, rules: Array, on_huge_pages: bool, deadline: Deadline
+    ) -> "SearchMemory":
         """Far-flung reads miss the address cache much less on huge pages."""
-        split, nodes = 4 * weights.size, node_type(MOVE).itemsize * weights.size
-        memory = aligned_zeros(split + nodes, HUGE_PAGE if on_huge_pages else CACHE_LINE)
-        jumps = memory[:split].view(np.int8).reshape(-1, 4)
+        jump_bytes = 4 * weights.size
+        node_bytes = node_type(MOVE).itemsize * weights.size
+        alignment = HUGE_PAGE if on_huge_pages else CACHE_LINE
+        memory = aligned_zeros(jump_bytes + node_bytes, alignment, deadline)
+        jumps = memory[:jump_bytes].view(np.int8).reshape(-1, 4)
         offsets = cells.ROW_STEP * weights.shape[1] + cells.COL_STEP
-        measure_all(weights.ravel(), offsets, rules, jumps)
-        return cls(jumps.reshape(*weights.shape, 4), memory[split:])
+        for direction in range(0, 8, 2):
+            against = range(weights.size)[:: -1 if offsets[direction] > 0 else 1]
+            for part in deadline.slices(weights.size):
+                nodes = Span(against[part].start, against[part].stop, against.step)
+                measure_each(weights.ravel(), offsets, rules, jumps, direction, nodes)
+        return cls(jumps.reshape(*weights.shape, 4), memory[jump_bytes:])
 
 
 def forget_jumps(jumps: Array, windows: list[Window]) -> None:

@@ -1,15 +1,11 @@
 """Landmark tables (ALT): exact costs from a few far-flung cells, which sharpen the estimate."""
 
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import NamedTuple
-
 import numpy as np
 
 from astar_planner.costmap.components import ConnectedComponents
 from astar_planner.kernels.cells import DIAGONAL, IMPASSABLE, STRAIGHT
 from astar_planner.kernels.grid.landmarks import move_on
 from astar_planner.model.arrays import Array, Weights
-from astar_planner.model.grid import Cell
 from astar_planner.search.deadline import Deadline
 from astar_planner.search.flood import Flood, flood_space
 from astar_planner.search.memory import CACHE_LINE, aligned_zeros
@@ -18,19 +14,12 @@ from astar_planner.settings import Settings
 MEGABYTE = 2**20
 # Each count fills whole vector registers; more than the first costs more to read than it saves.
 LANDMARK_COUNTS = (32, 16, 8, 4, 2, 1)
-COLUMNS_AT_ONCE = 4
-MOST_COPIES_WAITING = 2
-NODES_AT_ONCE = 4096
+COLUMNS_AT_ONCE = 4  # more take fewer passes over the table, and more memory
+NODES_AT_ONCE = 4096  # their rows of the table fit in the cache
 
 
-class Landmarks(NamedTuple):
-    """A table, and where a map lies on it. A cell beyond its edge counts as the nearest on it."""
-
-    table: Array  # [row, col, landmark], with a border: the cost between cell and landmark
-    offset: Cell = (0, 0)  # of the map's first cell
-
-
-NO_LANDMARKS = Landmarks(np.empty((3, 3, 0), np.int32))
+# A table is [node, landmark]: the cost between the two. This one has an empty row for any node.
+NO_LANDMARKS = np.empty((2**31 - 1, 0), np.int32)
 
 
 def spare_memory(size: int, settings: Settings, count: int) -> int:
@@ -48,33 +37,29 @@ def build_table(weights: Weights, count: int, settings: Settings, deadline: Dead
 
     Costs are capped at the greatest int32, which keeps every difference a lower bound.
     """
-    size, regions = weights.size, ConnectedComponents((weights == IMPASSABLE).view(np.uint8), 1)
-    space = flood_space(weights, settings, (STRAIGHT, DIAGONAL))
-    flood = Flood(size, np.int32)
+    size = weights.size
+    regions = ConnectedComponents((weights == IMPASSABLE).view(np.uint8), 1)
     runs = regions.starts, regions.ends, regions.labels
     landmarks = regions.starts[np.unique(regions.labels, return_index=True)[1]].astype(np.int64)
-    nearest, total = np.full(size, np.inf, np.float32), np.zeros(size, np.float32)
-    # Each flood needs the last, but a second core can fetch the memory and fill it in.
-    with ThreadPoolExecutor(1) as helper:
-        memory = helper.submit(aligned_zeros, 4 * size * count, CACHE_LINE)
-        copies: list[Future[None]] = []
-        for first in range(0, count, COLUMNS_AT_ONCE):
-            columns = np.empty((min(COLUMNS_AT_ONCE, count), size), np.int32)
-            for column in columns:
-                column[:] = flood.run(space, landmarks, deadline)
-                move_on(column, runs, nearest, total, landmarks, np.zeros(regions.count))
-            copies.append(helper.submit(_copy_columns, columns, memory, first))
-            if len(copies) > MOST_COPIES_WAITING:
-                copies.pop(0).result()
-        for copy in copies:
-            copy.result()
-    return memory.result().view(np.int32).reshape(*weights.shape, count)
+    deadline.check()
+    space = flood_space(weights, settings, (STRAIGHT, DIAGONAL))
+    flood = Flood(size, np.int32)
+    nearest = np.full(size, np.inf, np.float32)
+    total = np.zeros(size, np.float32)
+    table = aligned_zeros(4 * size * count, CACHE_LINE, deadline).view(np.int32).reshape(size, -1)
+    columns = np.empty((min(COLUMNS_AT_ONCE, count), size), np.int32)
+    for first in range(0, count, len(columns)):
+        for column in columns:
+            column[:] = flood.run(space, landmarks, deadline)
+            move_on(column, runs, nearest, total, landmarks, np.zeros(regions.count))
+        for part in deadline.slices(size):
+            _copy_columns(columns[:, part], table[part, first:])
+    return table
 
 
-def _copy_columns(columns: Array, memory: Future[Array], first: int) -> None:
+def _copy_columns(columns: Array, table: Array) -> None:
     """In pieces that stay in the cache, so that each line of the table is fetched only once."""
-    table = memory.result().view(np.int32).reshape(columns.shape[1], -1)
     for node in range(0, len(table), NODES_AT_ONCE):
         piece = slice(node, node + NODES_AT_ONCE)
-        for index, column in enumerate(columns, first):
+        for index, column in enumerate(columns):
             table[piece, index] = column[piece]

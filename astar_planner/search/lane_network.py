@@ -9,8 +9,8 @@ from astar_planner.costmap.costmap import Costmap
 from astar_planner.errors import MapError
 from astar_planner.kernels.cells import IMPASSABLE
 from astar_planner.kernels.collision.line_of_sight import NO_RULES
+from astar_planner.kernels.grid.bridges import check_bridges
 from astar_planner.kernels.grid.flood import Bridges, FloodSpace, descend
-from astar_planner.kernels.grid.lanes import check_bridges
 from astar_planner.model.arrays import Array, Costs, GridPoints, Nodes, WorldPoints, WrongWays
 from astar_planner.model.grid import GridMap
 from astar_planner.search.bypasses import Links, closed_stretches, sidesteps

@@ -11,9 +11,7 @@ import numpy as np
 
 from astar_planner.errors import MapError, NoPathError
 from astar_planner.limits import MAX_GRAPH_EDGES
-from astar_planner.model.arrays import (
-    Array,
-)
+from astar_planner.model.arrays import Array
 from astar_planner.model.geometry import coordinates
 from astar_planner.search.deadline import Deadline
 from astar_planner.search.graph import NO_ESTIMATES, GraphSearch

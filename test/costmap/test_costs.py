@@ -67,6 +67,23 @@ def test_cells_and_points_round_trip(yaw):
     assert along_x == pytest.approx([0.05 * np.cos(yaw), 0.05 * np.sin(yaw)])
 
 
+def test_true_is_occupied():
+    assert GridMap([[True, False]]).occupancy.tolist() == [[100, 0]]
+
+
+def test_a_map_of_zeros_and_ones_warns_once(caplog):
+    ones = GridMap(np.eye(9))
+    planner = Planner(GridMap(np.eye(9) == 1), keepout=ones)
+    planner.update_map(GridMap(np.zeros((9, 9))))
+    Planner(ones, Settings(occupied_threshold=1))
+    assert not caplog.records
+    planner.update_map(ones)
+    planner.update_map(GridMap(np.eye(8)))
+    assert caplog.text.count("no value above 1") == 1
+    Planner(ones)
+    assert caplog.text.count("no value above 1") == 2
+
+
 def test_a_map_does_not_change_with_its_source_array():
     source = np.zeros((2, 2), np.int8)
     grid = GridMap(source)

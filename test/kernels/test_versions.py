@@ -1,6 +1,6 @@
 import pytest
 
-from astar_planner.kernels.versions import FIRST_UNTESTED, OLDEST, check_numba
+from astar_planner.kernels import FIRST_UNTESTED, OLDEST, check_numba
 from support.shared import ROOT
 
 

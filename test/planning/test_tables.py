@@ -1,4 +1,6 @@
-"""Tables on maps that change: always exact, and kept wherever that can be foreseen."""
+"""Tables on maps that change: always exact, and kept while no cell is cheaper than it has been."""
+
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -6,6 +8,7 @@ from scipy.ndimage import distance_transform_edt
 
 from astar_planner import GridMap, Planner, Settings
 from astar_planner.model.window import windows_where_different
+from benchmarks.workloads import crowded_costmaps
 from support.oracles import assert_searches_are_cheapest
 from support.worlds import free_cells, random_map, random_settings, room, scribble, two_doors
 
@@ -49,20 +52,42 @@ def round_block():
     ids=["in the open", "at a thin wall", "at a block", "at a curved wall"],
 )
 @pytest.mark.compiled
-def test_people_who_were_there_at_the_build_may_walk_off(walls, people):
-    planner = Planner(costmap_with(walls, *people), COSTMAP)
-    planner.prepare()
+def test_people_who_came_before_the_build_may_walk_off(walls, people):
+    planner = Planner(costmap_with(walls), COSTMAP)
     planner.update_map(costmap_with(walls, (6.5, 4.5)))
+    planner.update_map(costmap_with(walls, *people))
+    planner.prepare()
+    planner.update_map(costmap_with(walls))
     assert planner.has_tables
     assert_exact(planner, np.random.default_rng(0))
 
 
-def test_a_tiny_costmap_keeps_its_tables_too():
-    walls = room((1, 0, 1.2, 2), size=(4, 3), resolution=0.2)
-    planner = Planner(costmap_with(walls, (3, 2)), COSTMAP)
+@pytest.mark.compiled
+def test_a_crowd_that_was_there_from_the_first_costs_one_more_build():
+    walls = room((0, 0, 12, 10), (0.1, 0.1, 11.9, 9.9, 0), (3, 0, 3.05, 7), size=(12, 10))
+    rng = np.random.default_rng(0)
+    frames = crowded_costmaps(walls, people=20, seed=0)
+    planner = Planner(next(frames), COSTMAP)
     planner.prepare()
-    planner.update_map(costmap_with(walls))
-    assert planner.has_tables
+    for frame in islice(frames, 100):
+        planner.update_map(frame)
+    planner.prepare()
+    for frame in islice(frames, 100):
+        planner.update_map(frame)
+        assert planner.has_tables
+    assert_exact(planner, rng)
+
+
+@pytest.mark.compiled
+def test_a_cleared_costmap_does_not_blunt_the_next_tables():
+    walls = costmap_with(two_doors(lower=False))
+    planner = Planner(walls, COSTMAP)
+    planner.prepare()
+    sharp = planner.search((20, 20), (20, 100)).expanded
+    planner.update_map(room(size=(6, 6)))
+    planner.update_map(walls)
+    planner.prepare()
+    assert planner.search((20, 20), (20, 100)).expanded == sharp
 
 
 @pytest.mark.compiled
@@ -89,25 +114,6 @@ def test_another_map_gets_tables_as_sharp_as_a_new_planner_would(origin):
     assert expanded[0] == expanded[1]
 
 
-@pytest.mark.compiled
-def test_tables_outlast_a_map_that_grows_and_shifts_and_are_then_renewed():
-    whole, rng = room((5, 2, 5.2, 11), (3, 11, 8, 11.2), size=(12, 12)), np.random.default_rng(0)
-    planner = Planner(part_of(whole, 70, 70, 170, 170))
-    planner.update_map(part_of(whole, 68, 68, 172, 172, shift=(0.3, 0)))
-    planner.prepare()
-    for edge in (67, 50, 20, 0):
-        planner.update_map(
-            part_of(whole, edge, edge, 240 - edge, 240 - edge, rng.uniform(-0.6, 0.6, 2))
-        )
-        assert planner.has_tables
-        assert planner.is_prepared == (edge == 67)
-        assert_exact(planner, rng)
-    trip = (200, 80), (200, 130)
-    planner.prepare()
-    assert planner.is_prepared
-    assert planner.search(*trip).expanded < Planner(planner.grid).search(*trip).expanded
-
-
 @pytest.mark.parametrize("seed", range(1, 41))
 def test_any_growth_or_change_stays_exact(seed):
     rng = np.random.default_rng(seed)
@@ -125,14 +131,15 @@ def test_any_growth_or_change_stays_exact(seed):
         planner.prepare()
 
 
-def test_a_map_that_grows_a_little_or_shrinks_is_searched_exactly_in_the_same_memory():
-    whole, rng = room((1, 0.5, 1.2, 2), size=(3, 3), resolution=0.1), np.random.default_rng(0)
-    planner, records = Planner(part_of(whole, 0, 0, 26, 26)), []
-    for side in (27, 28, 25):
+def test_a_map_that_grows_or_shrinks_is_searched_as_a_new_planner_would():
+    whole = room((1, 0.5, 1.2, 2), size=(3, 3), resolution=0.1)
+    planner = Planner(part_of(whole, 0, 0, 26, 26))
+    for side in (27, 30, 25):
+        planner.prepare()
         planner.update_map(part_of(whole, 0, 0, side, side))
-        assert_exact(planner, rng)
-        records.append(planner._world.search._engine.nodes)
-    assert records[0] is records[1] is records[2]
+        assert not planner.has_tables
+        ours, new = (each.search((10, 5), (10, 18)) for each in (planner, Planner(planner.grid)))
+        assert (ours.cost, ours.cells.tolist()) == (new.cost, new.cells.tolist())
 
 
 @pytest.mark.compiled

@@ -4,10 +4,7 @@ Without corner cutting, two cells are connected exactly when they are 4-connecte
 """
 
 from astar_planner.kernels.compiler import inline, kernel
-from astar_planner.model.arrays import (
-    Array,
-    Cells,
-)
+from astar_planner.model.arrays import Array, Cells
 
 
 @kernel

@@ -10,12 +10,7 @@ import numpy as np
 
 from astar_planner.kernels.cells import INFLATED, is_obstacle
 from astar_planner.kernels.compiler import inline, kernel
-from astar_planner.model.arrays import (
-    Array,
-    Codes,
-    Flags,
-    Weights,
-)
+from astar_planner.model.arrays import Array, Codes, Flags, Weights
 
 FLAG_BITS = 8
 

@@ -20,8 +20,8 @@ from astar_planner.kernels.grid.moves import (
 from astar_planner.kernels.prefetch import prefetch
 from astar_planner.model.arrays import Array, Nodes, Weights
 
-LOOKAHEAD = 6  # entries
-LONGEST_RUN = 32  # cells
+LOOKAHEAD = 6  # entries; enough to hide a cache miss, and not to be evicted again
+LONGEST_RUN = 32  # cells; longer runs save filing, but more of them are redone
 ANY_WAY = 1  # an arrival after which every step is tried, as after any diagonal one
 
 
@@ -59,16 +59,25 @@ BUCKET, TAKEN, HELD, LOWEST_NODE, HIGHEST_NODE, EXPANDED = range(6)
 @kernel
 def spread(space: FloodSpace, costs: Array, front: Front, budget: int) -> bool:
     """Go on for at most `budget` entries. Returns False if it stopped for lack of room."""
-    weights, stride, progress = space.weights, space.offsets[2], front.progress
-    bridges, bits = space.bridges, space.bucket_bits
-    bucket, taken, held = progress[BUCKET], progress[TAKEN], progress[HELD]
-    lowest, highest = progress[LOWEST_NODE], progress[HIGHEST_NODE]
+    weights = space.weights
+    stride = space.offsets[2]
+    bridges = space.bridges
+    bits = space.bucket_bits
+    progress = front.progress
+    bucket = progress[BUCKET]
+    taken = progress[TAKEN]
+    held = progress[HELD]
+    lowest = progress[LOWEST_NODE]
+    highest = progress[HIGHEST_NODE]
     expanded = 0
     most_held = front.buckets.shape[1] - LOOKAHEAD - space.most_successors
     while held and budget and held < most_held:
         slot = np.uintp(bucket & (len(front.counts) - 1))
         if taken == front.counts[slot]:
-            front.counts[slot], bucket, taken, held = 0, bucket + 1, 0, held - taken
+            front.counts[slot] = 0
+            bucket += 1
+            held -= taken
+            taken = 0
             continue
         entry = widen(front.buckets[slot, np.uintp(taken)])
         node, arrival = entry >> 3, entry & 7
@@ -76,7 +85,9 @@ def spread(space: FloodSpace, costs: Array, front: Front, budget: int) -> bool:
         for near in (soon - stride, soon, soon + stride):
             prefetch(costs, costs.itemsize * near)
             prefetch(weights, 2 * near)
-        taken, budget, cost = taken + 1, budget - 1, widen(costs[np.uintp(node)])
+        taken += 1
+        budget -= 1
+        cost = widen(costs[np.uintp(node)])
         if cost >> bits != bucket:  # if it is lower, the node has had its turn
             if cost >> bits > bucket:
                 held += _file(front, bucket, entry, cost >> bits)
@@ -101,15 +112,20 @@ def spread(space: FloodSpace, costs: Array, front: Front, budget: int) -> bool:
         if _has_bridges(space, node):
             bridge = _first_at_least(bridges.sources, node)
             while bridge < len(bridges.sources) and bridges.sources[bridge] == node:
-                other, new = bridges.targets[bridge], cost + bridges.costs[bridge]
+                other = bridges.targets[bridge]
+                new = cost + bridges.costs[bridge]
                 if new < costs[other]:
                     costs[other] = new
                     if other < len(weights):
                         lowest, highest = min(lowest, other), max(highest, other)
                     held += _file(front, bucket, other << 3 | ANY_WAY, new >> bits)
                 bridge += 1
-    progress[BUCKET], progress[TAKEN], progress[HELD] = bucket, taken, held
-    progress[LOWEST_NODE], progress[HIGHEST_NODE], progress[EXPANDED] = lowest, highest, expanded
+    progress[BUCKET] = bucket
+    progress[TAKEN] = taken
+    progress[HELD] = held
+    progress[LOWEST_NODE] = lowest
+    progress[HIGHEST_NODE] = highest
+    progress[EXPANDED] = expanded
     return held < most_held
 
 
@@ -118,14 +134,16 @@ def descend(space: FloodSpace, costs: Array, node: int) -> int:
     """Retrace the steps that led to a node, to a source or to the end of a bridge."""
     is_traced = True
     while is_traced:
-        is_traced, here = False, weight_at(space.weights, node)
+        is_traced = False
+        here = weight_at(space.weights, node)
         for direction in range(8):
             parent = node - space.offsets[direction]
             weight = weight_at(space.weights, parent)
             step = (weight + here) * space.step_lengths[direction & 1]
             fits = costs[parent] == costs[node] - step
             if fits and weight != IMPASSABLE and _moves(space, parent) >> direction & 1:
-                node, is_traced = parent, True
+                node = parent
+                is_traced = True
                 break
     return node
 
@@ -142,10 +160,14 @@ def _run_ahead(space: FloodSpace, costs: Array, node: int, direction: int) -> in
 
     Returns the cell to go on from, or minus the last one if they ran into lower costs.
     """
-    weights, forward, side = space.weights, space.offsets[direction], space.offsets[direction ^ 2]
-    weight, cost = weight_at(weights, node), widen(costs[np.uintp(node)])
+    weights = space.weights
+    forward = space.offsets[direction]
+    side = space.offsets[direction ^ 2]
+    weight = weight_at(weights, node)
+    cost = widen(costs[np.uintp(node)])
     for _ in range(LONGEST_RUN if weight == BASE_WEIGHT else 1):
-        node, cost = node + forward, cost + 2 * weight * space.step_lengths[0]
+        node += forward
+        cost += 2 * weight * space.step_lengths[0]
         if cost >= costs[np.uintp(node)]:
             return -node
         costs[np.uintp(node)] = cost
@@ -186,5 +208,8 @@ def _first_at_least(nodes: Nodes, node: int) -> int:
     low, high = 0, len(nodes)
     while low < high:
         middle = (low + high) >> 1
-        low, high = (middle + 1, high) if nodes[middle] < node else (low, middle)
+        if nodes[middle] < node:
+            low = middle + 1
+        else:
+            high = middle
     return low

@@ -5,19 +5,25 @@ negative if they end at a wall with nowhere to turn, and 0 until a search first 
 answers depend on the map alone, so earlier searches never change which path is found.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from astar_planner.kernels.cells import IMPASSABLE
 from astar_planner.kernels.compiler import inline, kernel, subroutine, widen
 from astar_planner.kernels.grid.moves import after_straight, is_irregular, is_level, weight_at
-from astar_planner.model.arrays import (
-    Array,
-    Nodes,
-    Weights,
-)
+from astar_planner.model.arrays import Array, Nodes, Weights
 
-LONGEST_JUMP = 127
+LONGEST_JUMP = 127  # what fits in a byte
 LONGEST_WALK = LONGEST_JUMP + 32  # keeps a short search in a vast hall short
+
+
+class Span(NamedTuple):
+    """A `range`, which a kernel cannot be given."""
+
+    start: int
+    stop: int
+    step: int
 
 
 @inline
@@ -33,12 +39,16 @@ def _measure(
     weights: Weights, offsets: Nodes, rules: Array, jumps: Array, node: int, direction: int
 ) -> int:
     """Walk to the jump's end, or into one that is known, and note the answer all along the way."""
-    forward, column = offsets[direction], np.uintp(direction >> 1)
+    forward = offsets[direction]
+    column = np.uintp(direction >> 1)
     last = node + forward
     level = weight_at(weights, last)
     side = offsets[(direction + 2) & 7]
-    length, dead_end, saw_the_end = 0, False, True
-    behind, here = is_level(weights, node, side, level), is_level(weights, last, side, level)
+    length = 0
+    dead_end = False
+    saw_the_end = True
+    behind = is_level(weights, node, side, level)
+    here = is_level(weights, last, side, level)
     for walked in range(LONGEST_WALK + 1):
         if weight_at(weights, last) != level or is_irregular(rules, last):
             break
@@ -51,10 +61,12 @@ def _measure(
         behind, here = here, ahead
         known = widen(jumps[np.uintp(last), column])
         if known and weight_at(weights, last + forward) == level:
-            length, dead_end = abs(known), known < 0
+            length = abs(known)
+            dead_end = known < 0
             break
         saw_the_end = walked < LONGEST_WALK
-        last += forward * saw_the_end
+        if saw_the_end:
+            last += forward
     while last != node:
         last -= forward
         dead_end &= length < LONGEST_JUMP
@@ -66,10 +78,10 @@ def _measure(
 
 
 @kernel
-def measure_all(weights: Weights, offsets: Nodes, rules: Array, jumps: Array) -> None:
-    """Going against each direction makes every walk a single step."""
-    for direction in range(0, 8, 2):
-        for index in range(len(weights)):
-            node = len(weights) - 1 - index if direction < 4 else index
-            if weights[node] != IMPASSABLE and weights[node + offsets[direction]] != IMPASSABLE:
-                _measure(weights, offsets, rules, jumps, node, direction)
+def measure_each(
+    weights: Weights, offsets: Nodes, rules: Array, jumps: Array, direction: int, nodes: Span
+) -> None:
+    """If the `nodes` run against the direction, every walk is a single step."""
+    for node in range(nodes.start, nodes.stop, nodes.step):
+        if weights[node] != IMPASSABLE and weights[node + offsets[direction]] != IMPASSABLE:
+            _measure(weights, offsets, rules, jumps, node, direction)

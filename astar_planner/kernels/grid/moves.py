@@ -4,11 +4,7 @@ import numpy as np
 
 from astar_planner.kernels.cells import DIAGONAL, IMPASSABLE, STRAIGHT
 from astar_planner.kernels.compiler import inline, widen
-from astar_planner.model.arrays import (
-    Array,
-    Nodes,
-    Weights,
-)
+from astar_planner.model.arrays import Array, Nodes, Weights
 
 # A cell's step rules are a bit for each direction that is against it, and this flag where the
 # pruning's other ways round may be forbidden: where rules change, or are not those of an aisle.

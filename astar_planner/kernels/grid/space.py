@@ -25,12 +25,7 @@ from astar_planner.kernels.grid.moves import (
     weight_at,
 )
 from astar_planner.kernels.prefetch import prefetch
-from astar_planner.model.arrays import (
-    Array,
-    Cells,
-    Nodes,
-    Weights,
-)
+from astar_planner.model.arrays import Array, Cells, Nodes, Weights
 
 HEURISTICS = ("octile", "euclidean", "manhattan", "none")
 OCTILE, EUCLIDEAN, MANHATTAN, ZERO = range(4)
@@ -45,8 +40,7 @@ class GridSpace(NamedTuple):
     rules: Array  # of one-way zones and lanes
     jumps: Array
     records: Array  # the search's own, only to be fetched early
-    landmarks: Array  # [row, col, landmark]: cost between the two; there may be no landmarks
-    landmark_offset: tuple[int, int]  # where the map lies on that table
+    landmarks: Array  # [node, landmark]: cost between the two; there may be no landmarks
     successor_rule: int
     heuristic: int
     backwards: bool = False  # the search begins where the robot will end
@@ -95,8 +89,7 @@ def _summed_weights(weights: Weights, node: int, forward: int, steps: int) -> in
 @inline
 def _fetch_early(space: GridSpace, node: int) -> None:
     """On a large map most of a search is spent waiting for these."""
-    row, col = row_and_col(node, space.stride)
-    costs = space.landmarks[_on_table(space, row, col)]
+    costs = space.landmarks[np.uintp(node)]
     prefetch(costs, 0)
     prefetch(costs, 4 * len(costs) - 1)
     prefetch(space.records, space.records.itemsize * node)
@@ -143,8 +136,10 @@ def _diagonal_jump(space: GridSpace, node: int, direction: int, goal: int) -> in
 @inline
 def _steps_until_in_line(node: int, direction: int, goal: int, stride: int) -> int:
     """Diagonal steps to the goal's row or column, and at most LONGEST_JUMP."""
-    (row, col), (goal_row, goal_col) = row_and_col(node, stride), row_and_col(goal, stride)
-    rows, cols = (goal_row - row) * ROW_STEP[direction], (goal_col - col) * COL_STEP[direction]
+    row, col = row_and_col(node, stride)
+    goal_row, goal_col = row_and_col(goal, stride)
+    rows = (goal_row - row) * ROW_STEP[direction]
+    cols = (goal_col - col) * COL_STEP[direction]
     return min(rows if rows > 0 else LONGEST_JUMP, cols if cols > 0 else LONGEST_JUMP, LONGEST_JUMP)
 
 
@@ -152,15 +147,6 @@ def _steps_until_in_line(node: int, direction: int, goal: int, stride: int) -> i
 def row_and_col(node: int, stride: int) -> tuple[int, int]:
     row = widen(np.uint32(node) // np.uint32(stride))
     return row, node - row * stride
-
-
-@inline
-def _on_table(space: GridSpace, row: int, col: int) -> tuple[np.uintp, np.uintp]:
-    """The table's nearest cell. Beyond it there is open floor, so no way is cheaper for that."""
-    rows, cols, _ = space.landmarks.shape
-    row = min(max(row + space.landmark_offset[0], 1), rows - 2)
-    col = min(max(col + space.landmark_offset[1], 1), cols - 2)
-    return np.uintp(row), np.uintp(col)
 
 
 @defines(estimate, GridSpace)
@@ -176,8 +162,8 @@ def _estimate(space: GridSpace, node: int, goal: int) -> float:
     if space.heuristic == OCTILE:
         bound -= 2 * BASE_WEIGHT * (2 * STRAIGHT - DIAGONAL) * min(rows, cols)
     # The triangle inequality: no way is cheaper than the difference of two costs to a landmark.
-    here = space.landmarks[_on_table(space, row, col)]
-    there = space.landmarks[_on_table(space, goal_row, goal_col)]
+    here = space.landmarks[np.uintp(node)]
+    there = space.landmarks[np.uintp(goal)]
     best = np.int32(0)
     for landmark in range(len(here)):
         best = max(best, np.int32(abs(np.int32(here[landmark] - there[landmark]))))
@@ -198,8 +184,10 @@ def trace_back(
     Returns how many there are, and their cost in cell lengths.
     """
     row, col = row_and_col(node, offsets[2])
-    row, col, count = row - 1, col - 1, 1
-    index, onward = flip * (len(cells) - 1), -1 if flip else 1
+    row, col = row - 1, col - 1  # without the border
+    count = 1
+    index = len(cells) - 1 if flip else 0
+    onward = -1 if flip else 1
     cells[index, 0], cells[index, 1] = row, col
     straight = diagonal = 0
     while nodes[node]["move"] != NO_MOVE:
@@ -207,11 +195,14 @@ def trace_back(
         steps, direction = move >> 3, move & 7
         node -= steps * offsets[direction]
         total = _summed_weights(weights, node, offsets[direction], steps)
-        diagonal += total * (move & 1)
-        straight += total * (1 - (move & 1))
+        if direction & 1:
+            diagonal += total
+        else:
+            straight += total
         row_step, col_step = ROW_STEP[direction], COL_STEP[direction]
         count += steps
         for _ in range(steps if count <= len(cells) else 0):
-            index, row, col = index + onward, row - row_step, col - col_step
+            index += onward
+            row, col = row - row_step, col - col_step
             cells[np.uintp(index), 0], cells[np.uintp(index), 1] = row, col
     return count, (straight + math.sqrt(2) * diagonal) / (2 * BASE_WEIGHT)
