@@ -100,15 +100,9 @@ def planner_settings(nav2: ParameterFile, ours: ParameterFile | None = None) -> 
         if not ours.blocks(NODE_NAME):
             raise ValueError(f"{ours.path} has nothing under '{NODE_NAME}: {PARAMETERS}:'")
         # A block for every node may hold names that are not ours, which the node would refuse.
-<<<<<<< HEAD
-        known = {*NodeSettings.options(), "use_sim_time", *_merged(ours.own_blocks(OURS))}
-        given |= {name: value for name, value in ours.values(OURS).items() if name in known}
-    settings = _robot(nav2) | _plugin(nav2) | _costmap_timeout(nav2)
-=======
         known = {*NodeSettings.options(), "use_sim_time", *_merged(ours.own_blocks(NODE_NAME))}
         given |= {name: value for name, value in ours.values(NODE_NAME).items() if name in known}
-    settings = _robot(nav2) | _plugin(nav2)
->>>>>>> 32bcaf6 (wip)
+    settings = _robot(nav2) | _plugin(nav2) | _costmap_timeout(nav2)
     if "robot_radius" in given:
         settings.pop("footprint", None)  # or it would replace that radius
     return settings | given

@@ -7,25 +7,12 @@ lower bounds while people come and go, and only a weight below the envelope outd
 import threading
 from dataclasses import replace
 
-<<<<<<< HEAD
-from astar_planner.costmap.cost_model import obstacle_threshold
-from astar_planner.costmap.envelope.growth import (
-    Growth,
-    continues,
-    growth_since,
-    has_grown,
-    known_cells,
-)
-from astar_planner.costmap.envelope.weights import RIM, Envelope, foreseen
-from astar_planner.costmap.layers import Layers
-from astar_planner.legs.world import World
-=======
 import numpy as np
 
 from astar_planner.costmap.costmap import Costmap
 from astar_planner.costmap.layers import NO_POINTS, Layers
 from astar_planner.kernels.cells import IMPASSABLE, INSCRIBED, UNKNOWN
->>>>>>> 32bcaf6 (wip)
+from astar_planner.legs.world import World
 from astar_planner.model.arrays import Array, Weights
 from astar_planner.model.window import Window
 from astar_planner.search.deadline import Deadline
