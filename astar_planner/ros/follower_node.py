@@ -18,12 +18,11 @@ from astar_planner.ros.io.parameters import Parameters
 from astar_planner.ros.io.plan_listener import PlanListener
 from astar_planner.ros.io.robot_pose import RobotPose
 from astar_planner.ros.io.running import run_node
+from astar_planner.sim.base import STOP, Velocity
 from astar_planner.sim.clock_watch import ClockWatch
-from astar_planner.sim.control import ControlSettings, OffPathError
+from astar_planner.sim.control import CONTROL_PERIOD, ControlSettings, OffPathError
 from astar_planner.sim.follower import Follower
-from astar_planner.sim.kinematics import STOP, Velocity
 
-CONTROL_PERIOD = 0.05
 WATCH_PERIOD = 0.1
 # Zero is repeated in case one is lost. Then the follower is silent and leaves cmd_vel to others.
 STOP_REPEATS = 10
@@ -64,12 +63,24 @@ class FollowerNode(Node):
         super().destroy_node()
 
     def _follow(self, message: Path) -> None:
-        self._follower, self._stops_left = None, STOP_REPEATS
-        self._path_frame = frame_of(message.header)
+        self._stops_left = STOP_REPEATS
         try:
-            self._follower = _follower_of(message, self._settings.values)
+            self._follower = self._follower_for(message)
         except ValueError as error:
+            self._follower = None
             self.get_logger().error(f"Stopping, because the path is unusable: {error}")
+        self._path_frame = frame_of(message.header)
+
+    def _follower_for(self, message: Path) -> Follower | None:
+        if not message.poses:
+            return None
+        if not message.header.frame_id:
+            raise ValueError("it has no header.frame_id")
+        poses = [to_pose(stamped.pose) for stamped in message.poses]
+        if self._follower is None or frame_of(message.header) != self._path_frame:
+            return Follower(poses, self._settings.values)
+        self._follower.follow(poses, self._settings.values)
+        return self._follower
 
     def _abandon_path(self) -> None:
         if self._follower is not None:
@@ -98,6 +109,8 @@ class FollowerNode(Node):
 
     def _wait(self, reason: str) -> None:
         self.get_logger().warning(f"Waiting, because {reason}", throttle_duration_sec=5)
+        if self._follower is not None:
+            self._follower.note_stop()
         self._send(STOP)
 
     def _send(self, velocity: Velocity) -> None:
@@ -108,14 +121,6 @@ class FollowerNode(Node):
         else:
             return
         self._commands.publish(velocity)
-
-
-def _follower_of(message: Path, settings: ControlSettings) -> Follower | None:
-    if not message.poses:
-        return None
-    if not message.header.frame_id:
-        raise ValueError("it has no header.frame_id")
-    return Follower([to_pose(stamped.pose) for stamped in message.poses], settings)
 
 
 def main() -> int:

@@ -7,13 +7,14 @@ from geometry_msgs.msg import PoseWithCovarianceStamped, TransformStamped
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
 
-from astar_planner.model.geometry import IDENTITY
-from astar_planner.options import Checked, option
+from astar_planner.model.geometry import IDENTITY, Pose
+from astar_planner.options import option
 from astar_planner.ros.convert.messages import fill_pose, frame_of, to_pose
 from astar_planner.ros.io.cmd_vel import STAMPED_HELP, subscribe_to_commands, twist_message
 from astar_planner.ros.io.parameters import Parameters
 from astar_planner.ros.io.running import run_node
-from astar_planner.sim.kinematics import KinematicRobot, Velocity
+from astar_planner.sim.base import Velocity
+from astar_planner.sim.kinematics import KinematicRobot, RobotModel
 
 try:
     import tf2_ros
@@ -25,11 +26,9 @@ STEP = 0.02
 
 
 @dataclass(frozen=True, kw_only=True)
-class RobotSettings(Checked):
+class RobotSettings(RobotModel):
     start_pose: tuple[float, float, float] = option(IDENTITY, "x, y and yaw at start-up.")
-    minimum_turning_radius: float = option(
-        0.0, "The tightest turn. 0 allows turns on the spot.", unit="m", limits=(0, 100)
-    )
+    noise_seed: int = option(0, "The same seed gives the same noise.", limits=(0, 1e9))
     frame_id: str = option("map", "The frame that the robot's pose is given in.")
     robot_base_frame: str = option("base_link", "The robot's own frame.")
     enable_stamped_cmd_vel: bool = option(False, STAMPED_HELP)
@@ -39,12 +38,15 @@ class RobotNode(Node):
     def __init__(self) -> None:
         super().__init__("robot")
         self._settings = Parameters(self, RobotSettings)
-        self._robot = KinematicRobot(self._settings.values.start_pose)
+        self._robot = self._robot_at(self._settings.values.start_pose)
         self._odometry = self.create_publisher(Odometry, "odom", 10)
         self._transforms = tf2_ros.TransformBroadcaster(self) if tf2_ros else None
         subscribe_to_commands(self, self._settings.values.enable_stamped_cmd_vel, self._command)
         self.create_subscription(PoseWithCovarianceStamped, "initialpose", self._place, 10)
         self.create_timer(STEP, self._step)
+
+    def _robot_at(self, pose: Pose) -> KinematicRobot:
+        return KinematicRobot(pose, self._settings.values, self._settings.values.noise_seed)
 
     def _command(self, velocity: Velocity) -> None:
         try:
@@ -53,21 +55,22 @@ class RobotNode(Node):
             self.get_logger().error(f"Stopping: {error}", throttle_duration_sec=5)
 
     def _place(self, message: PoseWithCovarianceStamped) -> None:
-        frame, given_frame = self._settings.values.frame_id, frame_of(message.header)
+        frame = self._settings.values.frame_id
+        given_frame = frame_of(message.header)
         try:
             if given_frame not in ("", frame):
                 raise ValueError(f"it is in '{given_frame}': set RViz's fixed frame to '{frame}'")
-            self._robot = KinematicRobot(to_pose(message.pose.pose))
+            self._robot = self._robot_at(to_pose(message.pose.pose))
         except ValueError as error:
             self.get_logger().error(f"Ignoring initialpose: {error}")
 
     def _step(self) -> None:
-        self._robot.turning_radius = self._settings.values.minimum_turning_radius
+        self._robot.model = self._settings.values
         self._robot.advance(STEP)
         odometry = Odometry(child_frame_id=self._settings.values.robot_base_frame)
         odometry.header.stamp = self.get_clock().now().to_msg()
         odometry.header.frame_id = self._settings.values.frame_id
-        fill_pose(odometry.pose.pose, self._robot.pose)
+        fill_pose(odometry.pose.pose, self._robot.measured_pose)
         odometry.twist.twist = twist_message(self._robot.velocity)
         self._odometry.publish(odometry)
         if self._transforms is not None:
@@ -76,9 +79,10 @@ class RobotNode(Node):
 
 def _transform_of(odometry: Odometry) -> TransformStamped:
     message = TransformStamped(header=odometry.header, child_frame_id=odometry.child_frame_id)
-    pose, transform = odometry.pose.pose, message.transform
-    transform.translation.x, transform.translation.y = pose.position.x, pose.position.y
-    transform.rotation = pose.orientation
+    pose = odometry.pose.pose
+    message.transform.translation.x = pose.position.x
+    message.transform.translation.y = pose.position.y
+    message.transform.rotation = pose.orientation
     return message
 
 

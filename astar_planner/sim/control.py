@@ -1,20 +1,19 @@
 """What the follower's two control laws share."""
 
+import math
 from dataclasses import dataclass
 
-from astar_planner.options import Checked, option
-from astar_planner.sim.kinematics import clamp
+from astar_planner.options import option
+from astar_planner.sim.base import BaseSettings, clamp
 
-MIN_LOOKAHEAD = 0.15
+CONTROL_PERIOD = 0.05  # seconds between commands
+MIN_LOOKAHEAD = 0.15  # metres; nearer, the pose's noise would swing the robot about
+TURN_BRAKING = 1.0  # rad/s^2; more ends a turn sooner, but a sluggish base overshoots
 
 
 @dataclass(frozen=True, kw_only=True)
-class ControlSettings(Checked):
-    max_speed: float = option(0.5, "Speed on a straight path.", unit="m/s", limits=(0.01, 5))
+class ControlSettings(BaseSettings):
     max_turn_rate: float = option(1.5, "Fastest turn.", unit="rad/s", limits=(0.01, 10))
-    minimum_turning_radius: float = option(
-        0.0, "The tightest turn. 0 allows turns on the spot.", unit="m", limits=(0, 100)
-    )
     lookahead_time: float = option(
         0.8,
         "How far ahead the robot aims. Raise it for a base that is slow to respond.",
@@ -40,7 +39,8 @@ class ControlSettings(Checked):
 
     def turn_rate(self, angle: float) -> float:
         """The arc to a point at this bearing turns by twice as much, in `lookahead_time`."""
-        return clamp(2 * angle / self.lookahead_time, self.max_turn_rate)
+        stoppable = math.sqrt(2 * TURN_BRAKING * abs(angle))
+        return clamp(2 * angle / self.lookahead_time, min(self.max_turn_rate, stoppable))
 
 
 class OffPathError(Exception):

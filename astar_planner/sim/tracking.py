@@ -1,115 +1,146 @@
 """Holds the whole pose to the path's, since a long body swings wide at the least turn.
 
-The path's own curvature is fed forward, and feedback only mends what is left.
+The path's own motion is fed forward, and feedback only mends what is left.
 """
 
+import cmath
 import math
 from bisect import bisect_right
 
 import numpy as np
 
-from astar_planner.model.arrays import Poses
+from astar_planner.model.arrays import Array, Poses
 from astar_planner.model.geometry import Pose, wrap_angle
 from astar_planner.model.progress import SAME_PLACE, progress
-from astar_planner.sim.control import ControlSettings, check_deviation
-from astar_planner.sim.kinematics import STOP, Velocity, clamp, steerable
-from astar_planner.sim.strokes import ON_THE_SPOT, Stroke
+from astar_planner.sim.base import STOP, Velocity, clamp
+from astar_planner.sim.control import CONTROL_PERIOD, ControlSettings, check_deviation
+from astar_planner.sim.speed_limits import speed_limits
+from astar_planner.sim.strokes import Sample, distances_along, strokes_of
 
-END_DISTANCE, END_ANGLE = 0.002, 0.005  # a stroke is over this near its end
-CRAWL = 0.03  # m/s and rad/s, so that it gets there
-RESPONSE = 0.125  # of lookahead_time: how late a command is taken to act
-STEERING_JUMP = 0.15  # rad/s; it slows until a change of curvature asks for no more at once
-STEERING_RESERVE = 0.7  # of max_turn_rate for the path, and the rest for feedback
-MAX_HEADING_ERROR = 0.15  # beyond which a robot that can turns on the spot
+CRAWL = 0.03  # m/s at the least, so that it gets to a stroke's end
+RESPONSE = 0.16  # of lookahead_time: how late a command is taken to act
+MIN_SETTLING = 1.0  # metres in which to mend an offset; in less, a long nose swings too far
+MAX_HEADING_ERROR = 0.15  # radians, beyond which a robot that can turns on the spot
 
 
 class PoseTracker:
-    def __init__(self, path: Poses, strokes: list[Stroke]) -> None:
+    def __init__(self, path: Poses) -> None:
         self.arrived = False
-        self._path, self._strokes = path, strokes
-        self._stroke = self._pose = 0
-        self._on_path = False
+        self.travelled = 0.0  # metres along the path
+        self._path = path
+        self._strokes = strokes_of(path)
+        self._stroke = 0  # the index of the one that is being driven
+        self._distance = 0.0  # along that stroke
+        self._is_located = False
+        self._speed_limits: list[Array] = []
+        self._limited_by: ControlSettings | None = None
 
-    def command(self, pose: Pose, settings: ControlSettings) -> Velocity:
-        if not self._on_path:
+    def command(self, pose: Pose, previous: Velocity, settings: ControlSettings) -> Velocity:
+        """`previous` is the last command that the robot was given."""
+        if not self._is_located:
             self._locate(pose, settings)
         while self._stroke < len(self._strokes):
             stroke = self._strokes[self._stroke]
-            self._pose, share, gap = progress(stroke.poses, pose, self._pose)
-            self._on_path = gap <= settings.max_deviation
-            check_deviation(gap, settings)
-            law = _turn if stroke.direction == ON_THE_SPOT else _drive
-            if velocity := law(stroke, self._pose, share, pose, settings):
-                return velocity
-            self._stroke, self._pose = self._stroke + 1, 0
-        turn = wrap_angle(self._path[-1, 2] - pose[2])
-        self.arrived = settings.minimum_turning_radius > 0 or (
-            abs(turn) <= settings.yaw_goal_tolerance
-        )
-        return STOP if self.arrived else Velocity(0.0, settings.turn_rate(turn))
+            here = self._keep_up(pose)
+            if math.dist(pose[:2], (here.x, here.y)) > settings.max_deviation:
+                self._locate(pose, settings)
+                stroke = self._strokes[self._stroke]
+                here = self._keep_up(pose)
+            speed = max(here.component_of(previous.linear, previous.sideways, previous.angular), 0)
+            # Where the robot will be when this command acts.
+            soon = self._distance + max(speed, CRAWL) * RESPONSE * settings.lookahead_time
+            if soon < stroke.length:
+                wanted = self._speed(speed, settings)
+                left = stroke.length - self._distance
+                return _limited(_law(pose, here, stroke.at(soon), wanted, left, settings), settings)
+            self._stroke += 1
+            self._distance = 0.0
+        return self._finish(pose, settings)
 
     def _locate(self, pose: Pose, settings: ControlSettings) -> None:
         """Anywhere on the path, but a short first stroke is never skipped."""
-        self._stroke = self._pose = 0
+        self._is_located = False
+        self._stroke = 0
+        self._distance = 0.0
         if math.dist(pose[:2], self._path[0, :2]) > SAME_PLACE:
-            index, _, gap = progress(self._path, pose, stray=0)
-            check_deviation(gap, settings)
-            for number, stroke in enumerate(self._strokes):
-                if stroke.indices[0] <= index:
-                    self._stroke, self._pose = number, bisect_right(stroke.indices, index) - 1
+            place = progress(self._path, pose, stray=0)
+            check_deviation(place.gap, settings)
+            step = distances_along(self._path)[place.pose : place.pose + 2]
+            along = float(step[0] + place.share * (step[-1] - step[0]))
+            if starts := [stroke.start for stroke in self._strokes]:
+                self._stroke = bisect_right(starts, along) - 1
+                self._distance = along - starts[self._stroke]
+        self._is_located = True
+
+    def _keep_up(self, pose: Pose) -> Sample:
+        """Moves to the robot's place on this stroke, so the next one cannot be mistaken for it."""
+        stroke = self._strokes[self._stroke]
+        before = stroke.at(self._distance)
+        moved = before.component_of(*before.offset_of(*pose))
+        self._distance = min(max(self._distance + moved, 0.0), stroke.length)
+        here = stroke.at(self._distance)
+        self.travelled = here.travelled
+        return here
+
+    def _speed(self, present: float, settings: ControlSettings) -> float:
+        if settings is not self._limited_by:
+            self._speed_limits = [speed_limits(stroke, settings) for stroke in self._strokes]
+            self._limited_by = settings
+        limits = self._speed_limits[self._stroke]
+        place = self._distance / self._strokes[self._stroke].spacing
+        index = int(place)
+        limit = float(np.interp(place - index, (0, 1), limits[index : index + 2]))
+        gain = settings.max_speed / settings.lookahead_time * CONTROL_PERIOD
+        return max(min(limit, present + gain), CRAWL)
+
+    def _finish(self, pose: Pose, settings: ControlSettings) -> Velocity:
+        """Mends what this base can mend without a manoeuvre."""
+        x, y, yaw = self._path[-1].tolist()
+        turn = 0.0 if settings.minimum_turning_radius else wrap_angle(yaw - pose[2])
+        slide = _slide_to(x, y, pose, settings) if settings.allow_sideways else 0j
+        is_near = not slide or math.dist(pose[:2], (x, y)) <= settings.xy_goal_tolerance
+        self.arrived = is_near and abs(turn) <= settings.yaw_goal_tolerance
+        if self.arrived:
+            return STOP
+        return _limited(Velocity(slide.real, settings.turn_rate(turn), slide.imag), settings)
 
 
-def _turn(
-    stroke: Stroke, index: int, _share: float, pose: Pose, settings: ControlSettings
-) -> Velocity | None:
-    """None once the stroke is over."""
-    left = stroke.yaws[-1] - stroke.yaws[index] + wrap_angle(stroke.yaws[index] - pose[2])
-    if abs(left) <= END_ANGLE:
-        return None
-    rate = settings.turn_rate(left)
-    return Velocity(0.0, math.copysign(max(abs(rate), min(CRAWL, settings.max_turn_rate)), rate))
+def _law(
+    pose: Pose, here: Sample, soon: Sample, speed: float, left: float, settings: ControlSettings
+) -> Velocity:
+    """`soon` gives the motion to feed forward, and `left` metres of the stroke remain."""
+    _, to_the_left, turned = here.offset_of(*pose)
+    if settings.allow_sideways:
+        speed *= _share_of_speed(turned)
+        move = speed * complex(soon.forwards, soon.leftwards)
+        move += _slide_to(here.x, here.y, pose, settings)
+        return Velocity(move.real, speed * soon.turn - settings.turn_rate(turned), move.imag)
+
+    # Any other base mends an offset by heading for the path, but less so as the end comes near.
+    radius = settings.minimum_turning_radius
+    settling = max(2 * settings.lookahead, radius, MIN_SETTLING)
+    approach = math.atan(to_the_left * here.forwards / settling) * min(left / settling, 1.0)
+    error = wrap_angle(-approach - turned)
+    if not radius:
+        speed *= _share_of_speed(error)
+        return Velocity(speed * soon.forwards, speed * soon.turn + settings.turn_rate(error))
+
+    linear = speed * soon.forwards
+    correction = abs(linear) * 4 * error / settling  # 4 damps it critically
+    return Velocity(linear, clamp(speed * soon.turn + correction, abs(linear) / radius))
 
 
-def _drive(
-    stroke: Stroke, index: int, share: float, pose: Pose, settings: ControlSettings
-) -> Velocity | None:
-    """None once the stroke is over."""
-    distances, poses = stroke.distances[index : index + 2], stroke.poses[index : index + 2]
-    travelled = distances[0] + share * (distances[-1] - distances[0])
-    if (left := stroke.distances[-1] - travelled) <= END_DISTANCE:
-        return None
-    x, y, yaw = poses[0] + share * (poses[-1] - poses[0])
-    to_the_left = (pose[1] - y) * math.cos(yaw) - (pose[0] - x) * math.sin(yaw)
-    approach = math.atan2(stroke.direction * to_the_left, 2 * settings.lookahead)
-    approach *= min(left / (2 * settings.lookahead), 1.0)  # so that it ends straight
-    error = wrap_angle(yaw - approach - pose[2])
-
-    speed = _speed(stroke, travelled, settings)
-    if not settings.minimum_turning_radius:
-        speed *= max(1 - (error / MAX_HEADING_ERROR) ** 2, 0.0)
-    curvature = _mean_curvature(stroke, travelled, 2 * RESPONSE * settings.lookahead_time * speed)
-    rate = clamp(speed * curvature + settings.turn_rate(error), settings.max_turn_rate)
-    return steerable(Velocity(stroke.direction * speed, rate), settings.minimum_turning_radius)
+def _share_of_speed(heading_error: float) -> float:
+    return max(1 - (heading_error / MAX_HEADING_ERROR) ** 2, 0.0)
 
 
-def _mean_curvature(stroke: Stroke, travelled: float, reach: float) -> float:
-    ends = travelled, min(travelled + max(reach, END_DISTANCE), stroke.distances[-1])
-    here, there = np.interp(ends, stroke.distances, stroke.yaws)
-    return (there - here) / (ends[1] - ends[0])
+def _slide_to(x: float, y: float, pose: Pose, settings: ControlSettings) -> complex:
+    """A holonomic base's velocity, as forwards + i * leftwards."""
+    offset = complex(x - pose[0], y - pose[1]) * cmath.rect(1, -pose[2])
+    return offset / settings.lookahead_time
 
 
-def _speed(stroke: Stroke, travelled: float, settings: ControlSettings) -> float:
-    """Slow in curves, where the curvature changes, and towards the stroke's end."""
-    reach = travelled - settings.lookahead, travelled + settings.lookahead
-    begin, end = np.searchsorted(stroke.distances, reach)
-    steps = slice(max(begin - 1, 0), min(end + 1, len(stroke.curvatures)))
-    curvatures = stroke.curvatures[steps]
-    starts, ends = stroke.distances[steps], stroke.distances[1:][steps]
-    jumps = np.abs(np.diff(curvatures, prepend=curvatures[0] if steps.start else 0.0))
-    with np.errstate(divide="ignore"):
-        in_curves = STEERING_RESERVE * settings.max_turn_rate / np.abs(curvatures)
-        limits = np.r_[in_curves, STEERING_JUMP / jumps, 0.0]
-    away = np.maximum(starts - travelled, travelled - ends).clip(0), np.abs(starts - travelled)
-    gaps = np.r_[away[0], away[1], stroke.distances[-1] - travelled]
-    speed = (limits + gaps / settings.lookahead_time).min()
-    return min(max(speed, CRAWL), settings.max_speed)
+def _limited(velocity: Velocity, settings: ControlSettings) -> Velocity:
+    speed = math.hypot(velocity.linear, velocity.sideways)
+    excess = max(speed / settings.max_speed, abs(velocity.angular) / settings.max_turn_rate, 1.0)
+    return velocity.scaled(1 / excess)

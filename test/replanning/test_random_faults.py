@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from astar_planner.sim.base import STOP
 from astar_planner.sim.control import ControlSettings
 from astar_planner.sim.follower import Follower
-from astar_planner.sim.kinematics import STOP, KinematicRobot
+from astar_planner.sim.kinematics import KinematicRobot
 from support.supervising import Rig, scan_of
 from support.worlds import room
 

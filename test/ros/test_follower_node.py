@@ -108,6 +108,25 @@ def test_drives_the_kinematic_robot_along_a_path_latched_before_it_started(probe
         assert commands[-1].header.stamp.sec > 0
 
 
+def test_drives_sideways_if_the_base_can(probe):
+    bench = Bench(probe, allow_sideways=True)
+    probe.connected(Path, "plan", LATCHED).publish(path_message([(0, 0, 0), (0, 5, 0)]))
+    probe.wait_for(lambda: bench.commands and bench.commands[-1].linear.y > 0.4, "sliding")
+    assert bench.commands[-1].linear.x == bench.commands[-1].angular.z == 0
+
+
+def test_a_car_waits_for_its_wheels_only_once_however_often_the_path_comes(probe):
+    bench = Bench(probe, minimum_turning_radius=1.0)
+    plan = bench.set_off()
+    assert bench.commands[0].linear.x < 0.01
+    probe.wait_for(lambda: bench.commands[-1].linear.x == 0.5, "full speed")
+    bench.commands.clear()
+    for poses in (AHEAD, [(0, 0, 0), (4, 0, 0)]):
+        plan.publish(path_message(poses))
+        probe.idle(0.3)
+    assert {command.linear.x for command in bench.commands} == {0.5}
+
+
 @pytest.mark.parametrize("qos", [LATCHED, 1], ids=["latched", "volatile"])
 def test_stops_on_an_empty_path_and_then_leaves_cmd_vel_to_others(probe, qos):
     bench = Bench(probe)

@@ -37,8 +37,19 @@ def test_drives_along_its_heading_and_brakes_when_commands_cease(probe, stamped)
     assert process.stop() == 0
 
 
+def test_a_holonomic_base_slides_and_reports_a_noisy_pose(probe):
+    _, odometry = start_robot(probe, allow_sideways=True)
+    command = Twist()
+    command.linear.y = -0.4
+    probe.connected(Twist, "cmd_vel").publish(command)
+    probe.wait_for(lambda: any(each.twist.twist == command for each in odometry), "speed")
+    probe.wait_for(lambda: odometry[-1].twist.twist == Twist(), "rest")
+    assert to_pose(odometry[-1].pose.pose) == pytest.approx((0, -0.2, 0), abs=0.02)
+    assert odometry[0].pose.pose != odometry[1].pose.pose
+
+
 def test_a_pose_estimate_moves_it_and_bad_input_does_not(probe):
-    process, odometry = start_robot(probe)
+    process, odometry = start_robot(probe, position_noise=0, yaw_noise=0)
     estimates = probe.connected(PoseWithCovarianceStamped, "initialpose")
     estimates.publish(estimate((3, -4, 0.5)))
     estimates.publish(estimate((math.nan, 0, 0)))

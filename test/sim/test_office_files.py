@@ -9,7 +9,7 @@ from scipy import ndimage
 
 from astar_planner import Settings, load_map
 from astar_planner.formats.parameter_file import load_parameters
-from astar_planner.sim import kinematics
+from astar_planner.sim.kinematics import RobotModel
 from support.driving import BODY_RADIUS
 from support.shared import ROOT
 from worlds.generate import BODIES, generate
@@ -70,8 +70,8 @@ def test_the_world_downloads_nothing():
     ("path", "value"),
     [
         (".//collision[@name='body']//radius", BODY_RADIUS),
-        (".//max_linear_acceleration", kinematics.MAX_ACCELERATION),
-        (".//max_angular_acceleration", kinematics.MAX_TURN_ACCELERATION),
+        (".//max_linear_acceleration", RobotModel().max_acceleration),
+        (".//max_angular_acceleration", RobotModel().max_turn_acceleration),
     ],
 )
 def test_both_simulators_have_the_same_robot(path, value):

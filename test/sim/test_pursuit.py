@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from astar_planner.model.geometry import compose, wrap_angle
+from astar_planner.sim.base import STOP
 from astar_planner.sim.control import ControlSettings, OffPathError
 from astar_planner.sim.follower import Follower
-from astar_planner.sim.kinematics import STOP
 from support.driving import distances_to_polyline, drive
 
 SETTINGS = ControlSettings()
@@ -76,11 +76,16 @@ def test_tracks_random_zigzags(seed):
 @pytest.mark.parametrize("shape", ["right angle", "there and back", "tight curve", "wide curve"])
 @pytest.mark.parametrize(
     ("changes", "delay"),
-    [({}, 3), ({"max_speed": 0.1}, 1), ({"max_speed": 1.0}, 1), ({"max_turn_rate": 0.3}, 1)],
+    [
+        ({}, 0.15),
+        ({"max_speed": 0.1}, 0.1),
+        ({"max_speed": 1.0}, 0.1),
+        ({"max_turn_rate": 0.3}, 0.1),
+    ],
 )
 def test_tracks_with_other_limits_and_late_commands(shape, changes, delay):
     path, settings = SHAPES[shape], ControlSettings(**changes)
-    track = drive(path, (*path[0, :2], 0.0), settings, delay)
+    track = drive(path, (*path[0, :2], 0.0), settings, command_delay=delay)
     assert_follows(path, track)
     assert 0 <= track[:, 3].min() <= track[:, 3].max() <= settings.max_speed
     assert np.abs(track[:, 4]).max() <= settings.max_turn_rate + 1e-12
@@ -93,7 +98,7 @@ def test_drives_both_laps():
 
 def test_turns_on_the_spot_when_facing_away():
     command = Follower(SHAPES["straight"], SETTINGS).command((0, 0, 2.5), SETTINGS)
-    assert command == (0, -SETTINGS.max_turn_rate)
+    assert command == (0, -SETTINGS.max_turn_rate, 0)
 
 
 def test_slows_in_curves_and_near_the_goal():
@@ -146,4 +151,4 @@ def test_a_round_robot_homes_in_on_the_end_of_a_smooth_path():
     for pose in path[:-1]:
         follower.command(pose, SETTINGS)
     beside_the_goal = compose(path[-1], (0, 0.1, 0))
-    assert follower.command(beside_the_goal, SETTINGS) == (0, -SETTINGS.max_turn_rate)
+    assert follower.command(beside_the_goal, SETTINGS) == (0, -SETTINGS.max_turn_rate, 0)

@@ -1,32 +1,45 @@
 """Drives the kinematic robot along a path, and measures the track by brute force."""
 
-from collections import deque
-
 import numpy as np
 from scipy import spatial
 
-from astar_planner.sim.control import ControlSettings
+from astar_planner.sim.base import BaseSettings
+from astar_planner.sim.control import CONTROL_PERIOD, ControlSettings
 from astar_planner.sim.follower import Follower
-from astar_planner.sim.kinematics import KinematicRobot
+from astar_planner.sim.kinematics import KinematicRobot, RobotModel
 
 BODY_RADIUS = 0.17
-PERIOD = 0.05
+EXACT = {"position_noise": 0, "yaw_noise": 0}
+REPLAN_EVERY = round(1 / CONTROL_PERIOD)
 
 
-def drive(path, start, settings=None, delay=1):
-    """Rows of x, y, yaw, speed and turn rate, until rest. Commands act `delay` periods late."""
+def robot_at(start, settings, seed=0, **model):
+    """With the base that the follower's settings describe, as one parameter file would give."""
+    base = {name: getattr(settings, name) for name in BaseSettings.options()}
+    return KinematicRobot(tuple(map(float, start)), RobotModel(**base | model), seed)
+
+
+def drive(path, start, settings=None, seed=0, **model):
+    """Our follower, along one path. `model` holds changes to the RobotModel."""
     settings = settings or ControlSettings()
-    follower = Follower(path, settings)
-    robot = KinematicRobot(tuple(start), turning_radius=settings.minimum_turning_radius)
     length = np.hypot(*np.diff(np.asarray(path)[:, :2], axis=0).T).sum()
-    on_their_way = deque()
+    robot = robot_at(start, settings, seed, **model)
+    return run(robot, Follower(path, settings), settings, 60 + 10 * length / settings.max_speed)
+
+
+def run(robot, controller, settings, patience, replan=None):
+    """Rows of the true x, y, yaw, speed, turn rate and sideways speed, until it rests.
+
+    Each second `replan` gets the measured pose, and gives the controller its next path.
+    """
     track = [(*robot.pose, *robot.velocity)]
-    while not follower.arrived or any(robot.velocity):
-        assert len(track) * PERIOD < 60 + 10 * length / settings.max_speed, "it never arrives"
-        on_their_way.append(follower.command(robot.pose, settings))
-        if len(on_their_way) > delay:
-            robot.command(on_their_way.popleft())
-        robot.advance(PERIOD)
+    while not controller.arrived or any(robot.velocity):
+        if len(track) * CONTROL_PERIOD > patience:
+            raise TimeoutError(f"it never arrives, and is at {robot.pose}")
+        if replan and len(track) % REPLAN_EVERY == 0 and not controller.arrived:
+            controller.follow(replan(robot.measured_pose), settings)
+        robot.command(controller.command(robot.measured_pose, settings))
+        robot.advance(CONTROL_PERIOD)
         track.append((*robot.pose, *robot.velocity))
     return np.array(track)
 

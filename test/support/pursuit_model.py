@@ -1,22 +1,48 @@
-"""An independent model of regulated pure pursuit, to judge paths by where a robot would drive."""
+"""Pure pursuit as textbooks give it, to judge paths by what another controller makes of them."""
 
-import cmath
+import math
 
 import numpy as np
 
-LOOKAHEAD, STEP, ARRIVED = 0.6, 0.025, 0.25
+from astar_planner.sim.base import STOP, Velocity
+from astar_planner.sim.control import ControlSettings
+from support.driving import EXACT, robot_at, run
+
+LOOKAHEAD = 0.6  # these three are the defaults of Nav2's regulated pure pursuit
+GOAL_TOLERANCE = 0.25
+TURN_ON_THE_SPOT_BEYOND = math.pi / 4
+
+
+class PlainPursuit:
+    """Forwards at one speed, along the arc to the first pose that is LOOKAHEAD away."""
+
+    def __init__(self, poses):
+        self.arrived = False
+        self.follow(poses)
+
+    def follow(self, poses, _settings=None):
+        self._points = np.asarray(poses)[:, :2].tolist()
+        self._target = 0
+
+    def command(self, pose, settings):
+        x, y, yaw = pose
+        last = len(self._points) - 1
+        while self._target < last and math.dist(self._points[self._target], (x, y)) < LOOKAHEAD:
+            self._target += 1
+        target_x, target_y = self._points[self._target]
+        distance = math.hypot(target_x - x, target_y - y)
+        self.arrived |= self._target == last and distance < GOAL_TOLERANCE
+        if self.arrived:
+            return STOP
+        bearing = math.remainder(math.atan2(target_y - y, target_x - x) - yaw, math.tau)
+        if abs(bearing) > TURN_ON_THE_SPOT_BEYOND and not settings.minimum_turning_radius:
+            return Velocity(0.0, math.copysign(settings.max_turn_rate, bearing))
+        return Velocity(settings.max_speed, settings.max_speed * 2 * math.sin(bearing) / distance)
 
 
 def pursued(poses, yaw=None):
-    """The track, N x 2, of a robot that steers along the arc to a point 0.6 m ahead."""
-    line = poses[:, 0] + 1j * poses[:, 1]
-    track, carrot = [line[0]], 0
-    while carrot < len(line) - 1 or abs(line[-1] - track[-1]) > ARRIVED:
-        while carrot < len(line) - 1 and abs(line[carrot] - track[-1]) < LOOKAHEAD:
-            carrot += 1
-        away, direction = cmath.polar(line[carrot] - track[-1])
-        bearing = 0 if yaw is None else cmath.phase(cmath.rect(1, direction - yaw))
-        bearing = min(max(bearing, -np.pi / 4), np.pi / 4)  # it turns on the spot down to this
-        yaw = direction - bearing + 2 * STEP * np.sin(bearing) / away
-        track.append(track[-1] + cmath.rect(STEP, yaw))
-    return np.column_stack([np.real(track), np.imag(track)])
+    """A round robot's track, N x 2. It starts at `yaw`, or else facing along the path."""
+    settings = ControlSettings()
+    start = *poses[0, :2], poses[0, 2] if yaw is None else yaw
+    robot = robot_at(start, settings, **EXACT)
+    return run(robot, PlainPursuit(poses), settings, patience=60 + len(poses))[:, :2]
