@@ -25,12 +25,6 @@ class ReplanSettings(Checked):
     arrival_angle: float = option(
         0.1, "The goal is reached this near its heading.", unit="rad", limits=(0, 4)
     )
-    stray_distance: float = option(
-        0.5, "Replan when the robot is this far from the path.", unit="m", limits=(0.01, 1000)
-    )
-    replan_gain: float = option(
-        0.15, "Leave a valid route only for one that saves this share of its cost.", limits=(0, 1)
-    )
     patience: float = option(
         60.0,
         "How long a goal waits for a way to open, or for the robot to make progress.",

@@ -71,6 +71,12 @@ class Settings(Checked):
     use_final_approach_orientation: bool = option(
         False, "End with the approach heading, not the goal's yaw."
     )
+    stray_distance: float = option(
+        0.5, "Replan when the robot is this far from the path.", unit="m", limits=(0.01, 1000)
+    )
+    replan_gain: float = option(
+        0.15, "Leave a valid route only for one that saves this share of its cost.", limits=(0, 1)
+    )
     max_planning_time: float = option(5.0, "Deadline for one plan.", unit="s", limits=(1e-9, 86400))
     connectivity: int = option(8, "Neighbours of a cell.", choices=(8, 4))
     heuristic: str = option(

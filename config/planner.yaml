@@ -38,6 +38,10 @@
     path_spacing: 0.05
     # End with the approach heading, not the goal's yaw.
     use_final_approach_orientation: false
+    # Replan when the robot is this far from the path. In m.
+    stray_distance: 0.5
+    # Leave a valid route only for one that saves this share of its cost.
+    replan_gain: 0.15
     # Deadline for one plan. In s.
     max_planning_time: 5.0
     # Neighbours of a cell. One of 8, 4.
@@ -61,10 +65,6 @@
     arrival_distance: 0.05
     # The goal is reached this near its heading. In rad.
     arrival_angle: 0.1
-    # Replan when the robot is this far from the path. In m.
-    stray_distance: 0.5
-    # Leave a valid route only for one that saves this share of its cost.
-    replan_gain: 0.15
     # How long a goal waits for a way to open, or for the robot to make progress. In s.
     patience: 60.0
     # How long the robot waits for a live obstacle to clear before it takes a much longer way. In s.

@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 from typing import NamedTuple
+from uuid import uuid4
 
 import numpy as np
 
@@ -53,6 +54,7 @@ class Lanes:
     """What routing keeps between plans. The graph itself belongs to the world's `Layers`."""
 
     def __init__(self, graph: RouteGraph) -> None:
+        self.id = uuid4()  # by which a path names the lanes that it was priced on
         self._pieces = cut_up(graph)
         self._laid_on: object = None
         self._flood: Flood | None = None

@@ -1,8 +1,21 @@
 """The result of a plan."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
+from uuid import UUID
 
 from astar_planner.model.arrays import Costs, Poses
+from astar_planner.model.geometry import Stop
+from astar_planner.settings import Settings
+
+
+class Purpose(NamedTuple):
+    """What a path was planned for."""
+
+    stops: tuple[Stop, ...]  # the via points and the goal, as they were given
+    goal_tolerance: float
+    settings: Settings
+    lanes_id: UUID | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,3 +39,5 @@ class Path:
     """Nodes, over all the searches that the plan took."""
     goal_index: int = 0
     """From `plan_to_nearest`: which of the goals it leads to."""
+    purpose: Purpose | None = field(default=None, repr=False)
+    """By which `plan` knows whether the path can be kept."""

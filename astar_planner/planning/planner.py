@@ -35,7 +35,7 @@ from astar_planner.model.geometry import coordinates
 from astar_planner.model.grid import Cell, GridMap
 from astar_planner.model.path import Path
 from astar_planner.model.zones import Zones
-from astar_planner.planning import many_goals, pipeline, validity
+from astar_planner.planning import many_goals, route_keeping, validity
 from astar_planner.planning.arguments import (
     checked_map,
     checked_stops,
@@ -110,11 +110,18 @@ class Planner:
         goal: Sequence[float],
         via: Iterable[Sequence[float]] | None = None,
         *,
+        previous: Path | None = None,
         goal_tolerance: float | None = None,
         cancelled: Cancelled | None = None,
         observer: Observer | None = None,
     ) -> Path:
-        """A drivable path between two poses, (x, y) or (x, y, yaw), through any `via` points."""
+        """A drivable path between two poses, (x, y) or (x, y, yaw), through any `via` points.
+
+        `previous` is the path that the robot is following. While that is still good, the result is
+        its rest, which begins at the robot's place on it.
+        """
+        if not (previous is None or isinstance(previous, Path)):
+            raise ValueError(f"previous must be a Path or None, not {type(previous).__name__}")
         origin = coordinates("the start", start)
         stops = [] if via is None else list(islice(via, MAX_VIA_POINTS + 1))
         if len(stops) > MAX_VIA_POINTS:
@@ -122,7 +129,8 @@ class Planner:
         targets = [coordinates(f"via point {n}", stop) for n, stop in enumerate(stops, 1)]
         targets.append(coordinates("the goal", goal))
         with self._lock:
-            return pipeline.plan(self._query(cancelled, goal_tolerance, observer), origin, targets)
+            query = self._query(cancelled, goal_tolerance, observer)
+            return route_keeping.plan(query, origin, targets, previous)
 
     # Many goals
 
@@ -158,9 +166,10 @@ class Planner:
         """As `plan`, to the goal that costs least. The path's `goal_index` says which."""
         origin, targets = coordinates("the start", start), checked_stops("goal", goals)
         with self._lock:
-            return many_goals.plan_to_nearest(
-                self._query(cancelled, goal_tolerance), origin, targets
-            )
+            query = self._query(cancelled, goal_tolerance)
+            path = many_goals.plan_to_nearest(query, origin, targets)
+            purpose = route_keeping.purpose_of(query, [targets[path.goal_index]])
+            return replace(path, purpose=purpose)
 
     # Landmark tables
 

@@ -159,7 +159,7 @@ class GoalTracker:
             if has_arrived:
                 return self.finish(State.REACHED)
             holds &= not arrival.needs_new_path
-        if not (holds and route.can_be_rejoined(robot)):
+        if not (holds and route.can_be_rejoined(snapshot.usable_scene(), robot)):
             self.route = None
         if settings.start_source == "initialpose":  # where nothing moves
             return None

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from astar_planner.errors import NoPathError, PlanningError
 from astar_planner.model.path import Path
 from astar_planner.planning.planner import Planner
 from astar_planner.planning.validity import is_valid
 from astar_planner.replanning.goal import FramedPose
-from astar_planner.replanning.hysteresis import RouteKeeper, same_rules
+from astar_planner.replanning.hysteresis import same_rules
 from astar_planner.replanning.planning_thread import Job, Work
 from astar_planner.replanning.snapshot import Snapshot
 from astar_planner.search.deadline import Cancelled
@@ -23,7 +24,7 @@ class Request:
     start: FramedPose | None  # None for the robot's pose
     stops: Sequence[FramedPose]
     goal_tolerance: float | None = None
-    keeper: RouteKeeper | None = None  # from then on, the planning thread's
+    previous: Path | None = None  # the client's last answer, which the robot may be following
     cancelled: Callable[[], bool] = lambda: False
     asked_at: float = 0.0
 
@@ -35,26 +36,25 @@ class Request:
         """None if it has failed already."""
         self.frame = snapshot.frame
         try:
-            scene = snapshot.usable_scene()
-            stops = [snapshot.in_map_frame(*stop) for stop in self.stops]
+            snapshot.usable_scene()
+            *via, goal = [snapshot.in_map_frame(*stop) for stop in self.stops]
             start = snapshot.in_map_frame(*self.start) if self.start else snapshot.robot()
         except (PlanningError, ValueError) as error:
             self.outcome = error
             return None
 
         def work(planner: Planner, unwanted: Cancelled) -> Path:
-            def plan() -> Path:
-                return planner.plan(
-                    start,
-                    stops[-1],
-                    stops[:-1],
-                    goal_tolerance=self.goal_tolerance,
-                    cancelled=lambda: unwanted() or self.cancelled(),
-                )
-
-            if self.keeper is None:
-                return plan()
-            return self.keeper.route(planner, scene, start, stops, snapshot.settings, plan)
+            plan = partial(
+                planner.plan,
+                start,
+                goal,
+                via,
+                goal_tolerance=self.goal_tolerance,
+                cancelled=lambda: unwanted() or self.cancelled(),
+            )
+            path = plan(previous=self.previous)
+            # Nav2 drops the via points that the robot has passed, so it wants all that it lists.
+            return path if len(path.via_indices) == len(via) else plan()
 
         return work
 
@@ -62,7 +62,8 @@ class Request:
         """Leaves `outcome` None if what came in meanwhile calls for another search."""
         self._attempts += 1
         try:
-            path, scene = job.future.result(), snapshot.usable_scene()
+            path = job.future.result()
+            scene = snapshot.usable_scene()
         except (PlanningError, ValueError) as error:
             self.outcome = error
             return

@@ -118,6 +118,14 @@ class GridSearch:
             observer(seen)
         return found
 
+    def landmark_bound(self, start: Cell, goal: Cell) -> float:
+        """No way between two cells costs less. It is 0 where the tables cannot tell."""
+        region = self.costmap.region_at(start)
+        if not (self._landmarks.size and region and region == self.costmap.region_at(goal)):
+            return 0.0
+        nodes = np.array([self.costmap.node(*start)], np.int64)
+        return self._estimates(self._fastest, nodes, self.costmap.node(*goal)).item()
+
     @property
     def flood_space(self) -> FloodSpace:
         return flood_space(self.costmap.weights, self._settings)._replace(rules=self.rules)

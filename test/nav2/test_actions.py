@@ -41,6 +41,12 @@ def test_through_poses_passes_each_without_a_duplicate(nav2):
     assert steps(poses).min() > 0.04
 
 
+def test_a_via_point_that_is_still_listed_is_never_skipped(nav2):
+    for start in [(1, 1), (2.4, 1)]:
+        poses = poses_of(nav2.ask("through_poses", (2, 1), (3, 1), start=start)[1].path)
+        assert [2, 1] in poses[:, :2].round(9).tolist()
+
+
 @pytest.mark.parametrize(("name", "base"), [("to_pose", 200), ("through_poses", 300)])
 @pytest.mark.parametrize(
     ("code", "goal", "options", "words"),

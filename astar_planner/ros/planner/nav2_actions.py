@@ -10,7 +10,6 @@ from rclpy.node import Node
 from std_msgs.msg import Header
 
 from astar_planner.model.path import Path
-from astar_planner.replanning.hysteresis import RouteKeeper
 from astar_planner.replanning.requests import Request
 from astar_planner.ros.convert.nav2_fields import PLANNING_ACTIONS, report_error, stops_of
 from astar_planner.ros.convert.paths import NO_POSES, action_reply, path_bytes
@@ -22,35 +21,43 @@ from astar_planner.ros.planner.nav2_clears import ClearRelay
 
 class Nav2Actions(SwitchedActions):
     def __init__(self, node: Node, loop: Loop) -> None:
-        self._node, self._loop = node, loop
+        self._node = node
+        self._loop = loop
+        self._last_paths: dict[ActionServer, Path] = {}
 
     def _serve(self) -> list[ActionServer]:
         ClearRelay(self._node, self._loop)
         self._shown = self._node.create_publisher(PathMessage, "~/action_path", 1)
         return [
-            ActionServer(self._node, action, f"~/{name}", partial(self._plan, RouteKeeper()))
+            ActionServer(self._node, action, f"~/{name}", self._plan)
             for name, action in PLANNING_ACTIONS.items()
         ]
 
-    def _plan(self, keeper: RouteKeeper, goal: ActionGoal) -> None:
-        given, answer = goal.request, partial(self._answer, goal, time.perf_counter())
+    def _plan(self, goal: ActionGoal) -> None:
+        given = goal.request
+        answer = partial(self._answer, goal, time.perf_counter())
         try:
             stops = [to_framed_pose(pose, "the goal") for pose in stops_of(given)]
             start = to_framed_pose(given.start, "the start") if given.use_start else None
         except ValueError as error:
             answer(error, self._loop.frame)
             return
-        request = Request(start, stops, keeper=keeper, cancelled=lambda: goal.is_cancelling)
+        previous = self._last_paths.get(goal.server)
+        request = Request(start, stops, previous=previous, cancelled=lambda: goal.is_cancelling)
         self._loop.ask(request, lambda: answer(request.outcome, request.frame))
 
     def _answer(self, goal: ActionGoal, began: float, outcome: Any, frame: str) -> None:
-        is_wanted, has_path = not goal.is_cancelling, isinstance(outcome, Path)
-        response = goal.server.new_response(goal, succeeded=has_path)
+        response = goal.server.new_response(goal, succeeded=isinstance(outcome, Path))
         response.result.planning_time = Duration(seconds=time.perf_counter() - began).to_msg()
-        if is_wanted and not has_path:
+        if goal.is_cancelling:
+            poses = NO_POSES
+        elif isinstance(outcome, Path):
+            poses = outcome.poses
+            self._last_paths[goal.server] = outcome
+        else:
+            poses = NO_POSES
             self._loop.diagnostics.note_failure(f"Nav2's request failed: {outcome}")
             report_error(response.result, outcome)
-        poses = outcome.poses if is_wanted and has_path else NO_POSES
         header = Header(stamp=self._node.get_clock().now().to_msg(), frame_id=frame)
         goal.server.finish(goal, action_reply(response, poses, header))
         if self._shown.get_subscription_count():
