@@ -1,6 +1,6 @@
 """The planner's settings. ROS parameters and command-line flags are made from these."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -125,3 +125,15 @@ class Settings(Checked):
     def is_any_angle(self) -> bool:
         """Four neighbours are never smoothed into diagonals."""
         return self.smooth and self.connectivity == 8
+
+    def for_disc(self) -> "Settings":
+        """Those of a round robot that turns on the spot, and whose radius is `disc_radius`."""
+        if not self.is_shaped:
+            return self
+        return replace(
+            self,
+            robot_radius=self.disc_radius,
+            footprint="",
+            minimum_turning_radius=0.0,
+            allow_reversing=False,
+        )

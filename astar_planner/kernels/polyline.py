@@ -3,9 +3,12 @@
 import math
 
 from astar_planner.kernels.compiler import inline, kernel
-from astar_planner.model.arrays import Array, GridPoints
+from astar_planner.model.arrays import Array, GridPoints, GridPoses, Poses
+from astar_planner.model.geometry import Pose
 
 Point = tuple[float, float]
+
+ROUNDING = 1e-8  # cells; two points this close are one
 
 
 @inline
@@ -60,3 +63,29 @@ def measure_along(corners: GridPoints, along: Array) -> float:
         step = distance(point_at(corners, index - 1), point_at(corners, index))
         along[index] = along[index - 1] + step
     return along[len(corners) - 1]
+
+
+@kernel
+def to_poses(line: GridPoints | GridPoses, origin: Pose, resolution: float, poses: Poses) -> float:
+    """Into the map's frame. Points without yaws each face the next. Returns the length."""
+    cos = resolution * math.cos(origin[2])
+    sin = resolution * math.sin(origin[2])
+    x, y = point_at(line, 0)
+    length = yaw = last_dx = last_dy = 0.0
+    for index in range(len(line)):
+        put(poses, index, (origin[0] + cos * x - sin * y, origin[1] + sin * x + cos * y))
+        next_x, next_y = point_at(line, min(index + 1, len(line) - 1))
+        dx = next_x - x
+        dy = next_y - y
+        step = math.sqrt(dx * dx + dy * dy)
+        if line.shape[1] == 3:
+            yaw = line[index, 2] + origin[2]
+            yaw -= math.tau * math.floor(yaw / math.tau + 0.5)
+        elif step > ROUNDING and abs(dx - last_dx) + abs(dy - last_dy) > 1e-10:  # atan2 is slow
+            yaw = math.atan2(sin * dx + cos * dy, cos * dx - sin * dy)
+            last_dx, last_dy = dx, dy
+        poses[index, 2] = yaw
+        if step > ROUNDING:
+            x, y = next_x, next_y
+            length += step
+    return length * resolution

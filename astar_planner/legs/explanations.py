@@ -1,24 +1,31 @@
 """Why a request cannot be met, and which setting would help."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from astar_planner.costmap.collision import Disc
+from astar_planner.costmap.collision import body_of
 from astar_planner.costmap.costmap import Costmap
 from astar_planner.costmap.layers import Layers
-from astar_planner.errors import NoPathError, PlanningError, PlanningTimeoutError
+from astar_planner.errors import (
+    GoalBlockedError,
+    NoPathError,
+    PlanningTimeoutError,
+    StartBlockedError,
+)
 from astar_planner.kernels import cells
 from astar_planner.legs.enclosures import is_enclosed
 from astar_planner.legs.endpoints import cell_of, centre
+from astar_planner.legs.leg import Waypoint
+from astar_planner.legs.query import Query
 from astar_planner.legs.world import World
-from astar_planner.model.geometry import Point
+from astar_planner.model.geometry import Point, Pose
 from astar_planner.model.grid import Cell, GridMap
 from astar_planner.search.deadline import Deadline
 from astar_planner.settings import Settings
 
-NO_SHAPE: dict[str, Any] = {"footprint": "", "minimum_turning_radius": 0, "allow_reversing": False}
 INSIDE = {
     cells.WALL: "in an occupied cell",
     cells.KEEPOUT: "in a keepout zone",
@@ -44,13 +51,6 @@ def margin_name(settings: Settings) -> str:
     return f"robot_radius {settings.robot_radius:g}"
 
 
-def in_leg(error: PlanningError, leg: int, legs: int) -> PlanningError:
-    if legs == 1:
-        return error
-    names = ["the start", *(f"via point {number}" for number in range(1, legs)), "the goal"]
-    return type(error)(f"leg {leg} of {legs}, from {names[leg - 1]} to {names[leg]}: {error}")
-
-
 def outside_map(name: str, point: Point, grid: GridMap) -> str:
     left, right, bottom, top = grid.extent()
     rotated = " (rotated within that box)" if grid.origin[2] else ""
@@ -60,34 +60,63 @@ def outside_map(name: str, point: Point, grid: GridMap) -> str:
     )
 
 
-def blocked(world: World, name: str, point: Point) -> str:
-    """For a `point`, in grid coordinates, where the robot does not fit."""
-    return f"{describe(name, world.grid.to_world(*point))} is {why_blocked(world, point)}"
+def stuck(world: World, start: Waypoint) -> StartBlockedError:
+    return StartBlockedError(f"{_blocked(world, start)}: {_why_stuck(world, start)}")
 
 
-def why_blocked(world: World, point: Point) -> str:
-    """Completes "the goal is ..."."""
-    costmap, cell = world.costmap, cell_of(point)
+def no_fit(query: Query, stop: Waypoint) -> GoalBlockedError:
+    return GoalBlockedError(
+        f"{_blocked(query.world, stop)}, with no clear point within goal_tolerance "
+        f"{query.goal_tolerance:g}: move it or raise that"
+    )
+
+
+def _blocked(world: World, waypoint: Waypoint) -> str:
+    where = describe(waypoint.name, world.grid.to_world(*waypoint.point))
+    return f"{where} is {why_blocked(world, waypoint.pose)}"
+
+
+def why_blocked(world: World, pose: Pose) -> str:
+    """Completes "the goal is ...", for a pose in grid coordinates where the robot does not fit."""
+    costmap = world.costmap
+    x, y, yaw = pose
+    cell = cell_of((x, y))
     if _is_in_furniture(world, cell):
         return "inside an obstacle"
     for kind, words in INSIDE.items():
         if costmap.holds(cell, kind):
             return words
-    disc, line = Disc(costmap.checker.radius), np.array([point, centre(cell)])
+
+    if not world.settings.footprint:
+        poses = np.array([(x, y, 0.0), (*centre(cell), 0.0)])
+    elif math.isnan(yaw):
+        poses = np.array([(x, y, turned) for turned in np.linspace(0, math.tau, 4)])
+    else:
+        poses = np.array([pose])
+    body = body_of(world.settings, costmap.resolution)
     near = [
         words
         for kind, words in BESIDE.items()
-        if disc.clearance(costmap.codes, kind, line, disc.margin) < disc.margin
+        if body.clearance(costmap.codes, kind, poses, body.margin) < body.margin
     ]
-    return f"closer than {margin_name(world.settings)} to {' and '.join(near)}"
+    return f"too close to {' and '.join(near) or 'an obstacle'} for {margin_name(world.settings)}"
 
 
-def why_stuck(world: World, cell: Cell) -> str:
-    if world.costmap.holds(cell, cells.WALL | cells.MARK) or _is_in_furniture(world, cell):
+def _why_stuck(world: World, start: Waypoint) -> str:
+    settings = world.settings
+    costmap = world.costmap
+    cell = cell_of(start.point)
+    body = body_of(settings, costmap.resolution)
+    is_in_a_wall = not body.clearance(costmap.codes, cells.WALL, np.nan_to_num([start.pose]), 1.0)
+    if is_in_a_wall or costmap.holds(cell, cells.MARK) or _is_in_furniture(world, cell):
         return "check the robot's localisation"
-    if world.costmap.holds(cell, cells.KEEPOUT):
-        return "walls leave no way out of it"
-    return f"there is no way out within start_tolerance {world.settings.start_tolerance:g}"
+    if costmap.holds(cell, cells.KEEPOUT):
+        advice = "walls leave no way out of it"
+    else:
+        advice = f"there is no way out within start_tolerance {settings.start_tolerance:g}"
+    if settings.is_shaped and not settings.allow_reversing:
+        advice += ", and the robot may not back out (allow_reversing)"
+    return advice
 
 
 def _is_in_furniture(world: World, cell: Cell) -> bool:
@@ -103,8 +132,9 @@ def no_path(world: World, start: Cell, goal: Cell, deadline: Deadline) -> NoPath
 
 def _what_separates(world: World, start: Cell, goal: Cell, deadline: Deadline) -> str:
     """Finds the first rule whose lifting would connect two unblocked cells."""
-    grid, settings = world.grid, world.settings
-    round_robot = replace(settings, **NO_SHAPE, robot_radius=settings.disc_radius)
+    grid = world.grid
+    settings = world.settings
+    round_robot = settings.for_disc()
 
     def connected(*, inscribed: bool = True, **lifted: Any) -> bool:
         """On the map alone. What that takes is kept for as long as the map stays."""
@@ -119,8 +149,7 @@ def _what_separates(world: World, start: Cell, goal: Cell, deadline: Deadline) -
         regions = world.relaxed_regions[key]
         return regions.of(world.costmap.node(*start)) == regions.of(world.costmap.node(*goal))
 
-    overlays = ["keepout zones (keepout_mask)"] * (world.layers.keepout is not None)
-    overlays += ["obstacles that the scan saw"] * bool(len(world.layers.marks))
+    overlays = _overlays(world.layers)
     if overlays and connected():
         return f"every way to the goal is closed by {' or '.join(overlays)}"
     if not connected(inscribed=False, robot_radius=0, allow_unknown=True):
@@ -133,3 +162,15 @@ def _what_separates(world: World, start: Cell, goal: Cell, deadline: Deadline) -
     if connected(inscribed=False, robot_radius=0):
         return narrow
     return f"{narrow}, and leads through unknown space (allow_unknown)"
+
+
+def _overlays(layers: Layers) -> list[str]:
+    """What forbids floor that the map itself leaves open."""
+    names = []
+    if layers.keepout is not None:
+        names.append("keepout zones (keepout_mask)")
+    if any(zone.cost >= layers.settings.keepout_threshold for zone in layers.zones or ()):
+        names.append("forbidden zones (zones)")
+    if len(layers.marks):
+        names.append("obstacles that the scan saw")
+    return names

@@ -16,6 +16,6 @@ class Query(NamedTuple):
     observer: Observer | None
 
     @property
-    def spacing(self) -> float:
-        """`path_spacing`, in cells."""
-        return self.world.settings.path_spacing / self.world.grid.resolution
+    def goal_reach(self) -> float:
+        """`goal_tolerance`, in cells, and short of it by more than rounding could add."""
+        return self.goal_tolerance / self.world.grid.resolution * (1 - 1e-9)

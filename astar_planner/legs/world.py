@@ -10,6 +10,7 @@ from astar_planner.costmap.step_rules import NO_STEP_RULES, step_rules
 from astar_planner.kernels.collision.line_of_sight import NO_RULES
 from astar_planner.model.window import Window
 from astar_planner.search.grid import GridSearch
+from astar_planner.search.poses.search import PoseSearch
 from astar_planner.settings import Settings
 
 TABLE_SETTINGS = ("connectivity", "max_table_memory")
@@ -26,7 +27,15 @@ class World:
         self.relaxed_regions: dict[object, ConnectedComponents] = {}
         #: By node: the headings that one-way zones and lanes forbid. Empty if there are none.
         self.wrong_ways = NO_RULES
+        self._pose_search: PoseSearch | None = None
         self._lay_rules()
+
+    @property
+    def pose_search(self) -> PoseSearch:
+        """Made when it is first needed."""
+        if self._pose_search is None:
+            self._pose_search = PoseSearch(self.costmap, self.settings, self.wrong_ways)
+        return self._pose_search
 
     def has_model_of(self, settings: Settings) -> bool:
         """Whether those settings would leave the costs and the tables as they are."""
@@ -43,7 +52,10 @@ class World:
         self.search.refresh(windows)
         if windows and (layers.grid is not old.grid or layers.keepout is not old.keepout):
             self.relaxed_regions.clear()
-        if layers.settings is not old.settings:
+        if windows and self._pose_search:
+            self._pose_search.guides.forget()
+        if layers.settings is not old.settings and layers.settings != old.settings:
+            self._pose_search = None
             self.search.configure(self.settings)
         has_same_rules = layers.zones is old.zones and layers.route_graph is old.route_graph
         if not has_same_rules or layers.settings.lane_width != old.settings.lane_width:
@@ -51,6 +63,7 @@ class World:
         return windows
 
     def _lay_rules(self) -> None:
+        self._pose_search = None
         if self.layers.has_one_way_rules:
             wrong_ways = self.layers.wrong_ways()
             self.wrong_ways = wrong_ways.ravel()

@@ -12,6 +12,7 @@ from astar_planner.costmap.layers import NO_POINTS
 from astar_planner.errors import MapError, PlanningError
 from astar_planner.legs import explanations
 from astar_planner.legs.endpoints import centre
+from astar_planner.legs.leg import ANY_HEADING
 from astar_planner.legs.world import World
 from astar_planner.limits import MAX_STARTS_OR_GOALS
 from astar_planner.model.arrays import WorldPoints
@@ -33,7 +34,8 @@ def located(
         rows, cols = world.grid.shape
         raise outside(f"the {name} {cell} is outside the map's {rows} rows and {cols} columns")
     if not (region := world.costmap.region_at(cell)):
-        raise blocked(f"the {name} cell {cell} is {explanations.why_blocked(world, centre(cell))}")
+        why = explanations.why_blocked(world, (*centre(cell), ANY_HEADING))
+        raise blocked(f"the {name} cell {cell} is {why}")
     return cell, region
 
 

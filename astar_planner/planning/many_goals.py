@@ -16,15 +16,16 @@ from astar_planner.errors import (
 )
 from astar_planner.kernels.grid.flood import FloodSpace
 from astar_planner.legs import explanations
-from astar_planner.legs.disc.zone_escape import escape_from
+from astar_planner.legs.disc.escape import escape_from
+from astar_planner.legs.disc.planner import fit_near
 from astar_planner.legs.endpoints import ANY_REGION, cell_of
 from astar_planner.legs.query import Query
-from astar_planner.legs.stops import on_map
 from astar_planner.limits import MAX_COST_TABLE_ENTRIES
 from astar_planner.model.arrays import Array, Costs, Nodes
 from astar_planner.model.geometry import Stop
 from astar_planner.model.path import Path
 from astar_planner.planning import pipeline
+from astar_planner.planning.itinerary import waypoint_at
 from astar_planner.search.cost_table import NOWHERE, Progress, fill_table
 from astar_planner.search.flood import UNITS_PER_CELL, Flood, node_count
 
@@ -107,13 +108,14 @@ def _pricing(query: Query) -> tuple[FloodSpace, float]:
 
 def _exits(query: Query, start: Stop, wanted: set[int]) -> list[int]:
     """The start's own node, or where its escape ends: that may depend on the goal's region."""
-    world, point = query.world, on_map(query, "start", start, StartOutsideMapError)
+    world = query.world
+    waypoint = waypoint_at(world.grid, "start", start)
+    point = waypoint.point
     if world.costmap.region_at(cell := cell_of(point)):
         return [world.costmap.node(*cell)]
     nearest = escape_from(world, point, ANY_REGION, query.deadline)
     if nearest is None:
-        advice = explanations.why_stuck(world, cell)
-        raise StartBlockedError(f"{explanations.blocked(world, 'start', point)}: {advice}")
+        raise explanations.stuck(world, waypoint)
     ends = [nearest.end]
     for region in sorted(wanted - {nearest.end.region}):
         escape = escape_from(world, point, region, query.deadline)
@@ -152,6 +154,6 @@ def _targets(query: Query, goals: list[Stop], region: int) -> Nodes:
     np.copyto(targets, nodes, where=regions == region)
     for index in np.flatnonzero(regions == 0).tolist():
         query.deadline.check()
-        if end := pipeline._fit(query, grid.to_grid(*goals[index][:2]), region):
+        if end := fit_near(query, grid.to_grid(*goals[index][:2]), region):
             targets[index] = costmap.node(*end.cell)
     return targets

@@ -4,7 +4,7 @@ import numpy as np
 
 from astar_planner.costmap.cost_model import COSTMAP_INSCRIBED
 from astar_planner.kernels import cells
-from astar_planner.legs.disc.zone_escape import escape_from
+from astar_planner.legs.disc.escape import escape_from
 from astar_planner.legs.endpoints import ANY_REGION, cell_of
 from astar_planner.legs.world import World
 from astar_planner.model.arrays import (

@@ -10,16 +10,16 @@ import numpy as np
 from astar_planner.costmap.collision import NOT_TOUCHING, Body, Disc, body_of, clearance
 from astar_planner.costmap.layers import Layers
 from astar_planner.kernels import cells
-from astar_planner.kernels.collision.line_of_sight import polyline_cost
+from astar_planner.kernels.collision.line_of_sight import DiscChecker, polyline_cost
 from astar_planner.kernels.poses.driving import path_cost
-from astar_planner.legs.disc.one_way import goes_the_wrong_way
-from astar_planner.legs.disc.start_escape import ESCAPE_KINDS
-from astar_planner.legs.shaped.legs import pose_search
+from astar_planner.legs.escape_rule import KINDS
 from astar_planner.legs.world import World
-from astar_planner.model.arrays import Array, GridPoses
+from astar_planner.model.arrays import Array, GridPoints, GridPoses
 from astar_planner.model.path import Path
+from astar_planner.model.window import Window
 
 ROUNDING = NOT_TOUCHING / 2  # cells; poses have been rounded on their way to metres and back
+STEPS_AT_ONCE = 400  # for one-way rules; more lays them over a larger window, less often
 
 Measure = Callable[[Body, int, GridPoses, float], float]  # a clearance, from some kinds, to a limit
 
@@ -72,14 +72,14 @@ def _valid_poses(layers: Layers, path: Path, first: int, measure: Measure) -> Gr
 
 def _cost_off_lanes(world: World, poses: GridPoses) -> float:
     if world.settings.is_shaped:
-        return path_cost(pose_search(world).driver, poses)
+        return path_cost(world.pose_search.driver, poses)
     pricing = world.costmap.checker._replace(radius=0.0, forbidden=0)
     return polyline_cost(pricing, poses)
 
 
 def _escape_holds(measure: Measure, body: Body, poses: GridPoses, rooms: Array) -> bool:
     """Whether no step of a start escape has less room than it had when it was planned."""
-    for kind, column in zip(ESCAPE_KINDS, rooms.T.tolist(), strict=True):
+    for kind, column in zip(KINDS, rooms.T.tolist(), strict=True):
         begin = 0
         for room, steps in groupby(column):
             end = begin + len(list(steps))
@@ -88,3 +88,20 @@ def _escape_holds(measure: Measure, body: Body, poses: GridPoses, rooms: Array) 
                 return False
             begin = end
     return True
+
+
+def goes_the_wrong_way(layers: Layers, points: GridPoints) -> bool:
+    """Needs no costmap."""
+    if not layers.has_one_way_rules:
+        return False
+    points = points[:, :2].clip(0, np.subtract(layers.grid.shape[::-1], NOT_TOUCHING))
+    for first in range(0, len(points) - 1, STEPS_AT_ONCE):
+        line = points[first : first + STEPS_AT_ONCE + 1]
+        window = Window.around(line, 0, layers.grid.shape)
+        wrong_ways = layers.wrong_ways(window)
+        nothing = np.zeros(wrong_ways.shape, np.uint8)
+        floor = np.zeros(wrong_ways.size, np.int16), nothing.ravel(), nothing
+        checker = DiscChecker(*floor, 0, 0.0, 0, wrong_ways.ravel())
+        if polyline_cost(checker, line - (window.left, window.top)) == math.inf:
+            return True
+    return False

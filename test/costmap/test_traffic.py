@@ -5,9 +5,9 @@ import shapely
 from astar_planner import GridMap, NoPathError, Planner, RouteGraph, Settings, Zone, Zones
 from astar_planner.costmap.layers import Layers
 from astar_planner.kernels import cells
-from astar_planner.legs.disc.one_way import goes_the_wrong_way
 from astar_planner.model.window import Window
 from support.worlds import room
+from astar_planner.planning.validity import goes_the_wrong_way
 
 DIRECTIONS = np.arange(8) * np.pi / 4
 

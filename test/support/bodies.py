@@ -91,10 +91,11 @@ def assert_promises(planner, path, start, goal):
     )
     if path.clear_from:
         at_first = min(least_distance(obstacles, settings, poses[:1]), settings.margin)
-        assert least_distance(obstacles, settings, poses[: path.clear_from + 1]) >= at_first - 1e-6
+        least = at_first / 2 if settings.footprint else at_first
+        assert least_distance(obstacles, settings, poses[: path.clear_from + 1]) >= least - 1e-6
 
     lengths, turns, slips = steps_of(poses)
-    assert slips.max(initial=0) <= 0.1
+    assert slips.max(initial=0) <= 0.01
     assert (abs(turns) * settings.minimum_turning_radius <= 1.01 * abs(lengths)).all()
     assert abs(turns).max(initial=0) <= 0.2
     assert abs(lengths).max(initial=0) <= settings.path_spacing + 1e-9

@@ -7,7 +7,6 @@ import math
 
 import numpy as np
 
-from astar_planner.kernels.collision.sweep import between
 from astar_planner.kernels.compiler import inline, kernel, subroutine
 from astar_planner.kernels.poses.curves import (
     ANY_GEAR,
@@ -101,7 +100,7 @@ def join(
 
 
 @kernel
-def lay_poses(links: Array, step: float, spacing: float, poses: GridPoses) -> int:
+def lay_poses(links: Array, step: float, poses: GridPoses) -> int:
     """Write the poses after the first, as far as they fit. Returns how many there are."""
     count = 0
     for link in links[:-1]:
@@ -109,13 +108,11 @@ def lay_poses(links: Array, step: float, spacing: float, poses: GridPoses) -> in
         for index in range(3):
             length, turn = link["motions"][index, 0], link["motions"][index, 1]
             steps = step_count(step, length, turn) if abs(length or 10 * turn) > UNSEEN else 0
-            parts = int(abs(length) / max(steps, 1) / spacing * (1 - 1e-12)) + 1
-            a = pose
-            for number in range(1, steps + 1 if count + steps * parts <= len(poses) else 0):
-                b = moved(pose, length * number / steps, turn * number / steps)
-                for part in range(parts):
-                    row = count + (number - 1) * parts + part
-                    poses[row, 0], poses[row, 1], poses[row, 2] = between(a, b, (part + 1) / parts)
-                a = b
-            pose, count = moved(pose, length, turn), count + steps * parts
+            for number in range(1, steps + 1 if count + steps <= len(poses) else 0):
+                row = count + number - 1
+                share = number / steps
+                poses[row, 0], poses[row, 1], poses[row, 2] = moved(
+                    pose, length * share, turn * share
+                )
+            pose, count = moved(pose, length, turn), count + steps
     return count

@@ -8,7 +8,6 @@ from astar_planner.kernels.polyline import distance, interpolate, point_at, put
 from astar_planner.model.arrays import (
     Array,
     GridPoints,
-    Poses,
 )
 
 ALL_CLEAR = -1
@@ -78,23 +77,3 @@ def _space_stretch(
             if is_hairpin or not chord_cost < old_cost * (1 + 1 / step_length):
                 return (first_cut + ahead - 1) >> 1
     return ALL_CLEAR
-
-
-@kernel
-def to_poses(
-    points: GridPoints, origin: tuple[float, float, float], resolution: float, poses: Poses
-) -> float:
-    """World poses that each face the next point. Returns the length in metres."""
-    cos, sin = resolution * math.cos(origin[2]), resolution * math.sin(origin[2])
-    length = heading = last_dx = last_dy = 0.0
-    for index in range(len(points)):
-        x, y = point_at(points, index)
-        if index + 1 < len(points):
-            dx, dy = points[index + 1, 0] - x, points[index + 1, 1] - y
-            if abs(dx - last_dx) + abs(dy - last_dy) > 1e-10:  # arctangents are slow
-                heading = math.atan2(sin * dx + cos * dy, cos * dx - sin * dy)
-                last_dx, last_dy = dx, dy
-            length += math.sqrt(dx * dx + dy * dy)
-        put(poses, index, (origin[0] + cos * x - sin * y, origin[1] + sin * x + cos * y))
-        poses[index, 2] = heading
-    return length * resolution

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from astar_planner.kernels.collision.line_of_sight import DiscChecker
-from astar_planner.kernels.polyline import keep_turns, measure_along
+from astar_planner.kernels.polyline import measure_along
 from astar_planner.kernels.smoothing.rounding import (
     MOST_ARC_POINTS,
     merge_close_corners,
@@ -13,11 +13,9 @@ from astar_planner.kernels.smoothing.rounding import (
 )
 from astar_planner.kernels.smoothing.shortcutting import SAMPLE_SPACING, take_shortcuts
 from astar_planner.kernels.smoothing.spacing import space_evenly
-from astar_planner.limits import MAX_POSES
-from astar_planner.model.arrays import (
-    Cells,
-    GridPoints,
-)
+from astar_planner.legs.leg import check_pose_count
+from astar_planner.legs.polylines import length_of, without_straight_points
+from astar_planner.model.arrays import Cells, GridPoints
 from astar_planner.model.geometry import Point
 from astar_planner.search.deadline import Deadline
 
@@ -31,15 +29,6 @@ def corners_of(start: Point, cells: Cells, goal: Point) -> GridPoints:
     points[0], points[-1] = start, goal
     np.add(cells[:, ::-1], 0.5, out=points[1:-1])
     return without_straight_points(points)
-
-
-def without_straight_points(points: GridPoints) -> GridPoints:
-    """Overwrites `points`."""
-    return points[: keep_turns(points)]
-
-
-def length_of(points: GridPoints) -> float:
-    return measure_along(points, np.empty(len(points)))
 
 
 def in_pieces(corners: GridPoints) -> list[GridPoints]:
@@ -80,10 +69,3 @@ def evenly_spaced(
     check_pose_count(most)
     points = np.empty((most, 2))
     return points[: space_evenly(checker, corners, along, spacing, may_cut, points)]
-
-
-def check_pose_count(count: int) -> None:
-    if count > MAX_POSES:
-        raise ValueError(
-            f"the path needs {count:,} poses, past the limit of {MAX_POSES:,}: raise path_spacing"
-        )

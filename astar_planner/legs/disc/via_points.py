@@ -1,4 +1,4 @@
-"""Bends two legs so that the path flows through the via point between them. In grid coordinates."""
+"""Bends two lines so that the path flows through the via point between them. In grid coordinates."""
 
 import cmath
 import math
@@ -7,25 +7,25 @@ from itertools import pairwise
 import numpy as np
 
 from astar_planner.kernels.collision.line_of_sight import polyline_cost
-from astar_planner.legs.disc.leg import Leg, respaced
+from astar_planner.legs.disc.lines import Line, respaced
 from astar_planner.legs.query import Query
 from astar_planner.model.arrays import GridPoints
 
 GENTLEST_TURN, SHARPEST_TURN = math.radians(3), math.radians(125)  # a sharper one stays a corner
-BEND_LENGTHS = (1.2, 0.8, 0.55, 0.35, 0.2)  # metres, on each side
+BEND_LENGTHS = (1.2, 0.8, 0.55, 0.35, 0.2)  # metres, on each side; the longest that fits is taken
 
 
-def flow_through(query: Query, legs: list[Leg]) -> list[Leg]:
-    """The via points stay exactly where they are. A bend must be clear, and fit the legs' costs."""
-    legs = list(legs)
-    moving = [index for index, leg in enumerate(legs) if len(leg.points) > 1]
+def flow_through(query: Query, lines: list[Line]) -> list[Line]:
+    """The via points stay exactly where they are. A bend must be clear, and fit the lines' costs."""
+    lines = list(lines)
+    moving = [index for index, line in enumerate(lines) if len(line.points) > 1]
     for first, second in pairwise(moving):
         share = 1.0 if second == moving[-1] else 0.5  # its other end may need a bend too
-        legs[first], legs[second] = _joined(query, legs[first], legs[second], share)
-    return legs
+        lines[first], lines[second] = _joined(query, lines[first], lines[second], share)
+    return lines
 
 
-def _joined(query: Query, before: Leg, after: Leg, share: float) -> tuple[Leg, Leg]:
+def _joined(query: Query, before: Line, after: Line, share: float) -> tuple[Line, Line]:
     arriving = complex(*(before.points[-1] - before.points[-2]))
     turn = cmath.phase(complex(*(after.points[1] - after.points[0])) / arriving)
     may_bend = query.world.settings.is_any_angle and not (before.on_lanes or after.on_lanes)
@@ -43,19 +43,21 @@ def _joined(query: Query, before: Leg, after: Leg, share: float) -> tuple[Leg, L
 
 def _bent(points: GridPoints, angle: float, length: float) -> GridPoints:
     """The line sets out turned by `angle`, and is back on its old course after `length`."""
-    line = points[:, 0] + 1j * points[:, 1]
-    steps = np.diff(line)
+    places = points[:, 0] + 1j * points[:, 1]
+    steps = np.diff(places)
     along = np.concatenate([[0], np.abs(steps).cumsum()])
     fading = np.maximum(1 - along / min(length, along[-1] / 2), 0)
-    line += steps[0] / abs(steps[0]) * (cmath.rect(1, angle) - 1) * along * fading**2
-    return np.column_stack([line.real, line.imag])
+    places += steps[0] / abs(steps[0]) * (cmath.rect(1, angle) - 1) * along * fading**2
+    return np.column_stack([places.real, places.imag])
 
 
-def _afforded(query: Query, leg: Leg, bent: GridPoints, share: float) -> Leg | None:
+def _afforded(query: Query, line: Line, bent: GridPoints, share: float) -> Line | None:
     bent = np.ascontiguousarray(bent)
-    cost = polyline_cost(leg.checker, leg.points)
-    most_cost = cost + share * (leg.most_cost - cost)
-    if not polyline_cost(leg.checker, bent) <= most_cost < math.inf:
+    cost = polyline_cost(line.checker, line.points)
+    most_cost = cost + share * (line.most_cost - cost)
+    if not polyline_cost(line.checker, bent) <= most_cost < math.inf:
         return None
-    points = respaced(query, leg.checker, bent)
-    return leg._replace(points=points) if polyline_cost(leg.checker, points) <= most_cost else None
+    points = respaced(query, line.checker, bent)
+    return (
+        line._replace(points=points) if polyline_cost(line.checker, points) <= most_cost else None
+    )

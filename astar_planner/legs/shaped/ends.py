@@ -30,7 +30,7 @@ def exactly_at(search: PoseSearch, stop: Pose, starts: Roots | None = None) -> R
 
 def near(search: PoseSearch, stop: Pose, reach: float) -> Roots:
     """On rings round the stop, the nearest first."""
-    reach = min(reach * (1 - 1e-9), math.hypot(*search.driver.weights.shape))
+    reach = min(reach, math.hypot(*search.driver.weights.shape))
     rings = max(math.ceil(math.log(reach / NEAREST_RING, RING_GROWTH)), 0) + 1
     radii = reach / RING_GROWTH ** np.arange(rings)[::-1]
     bearings = np.nan_to_num(stop[2]) + np.arange(BEARINGS) * math.tau / BEARINGS

@@ -1,115 +1,191 @@
 """From a start that is too close to something, to poses that are clear. In grid coordinates."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, product
 from typing import NamedTuple
 
 import numpy as np
 
 from astar_planner.costmap.collision import body_of
+from astar_planner.costmap.costmap import Costmap
 from astar_planner.kernels import cells
-from astar_planner.kernels.collision.line_of_sight import NO_RULES
-from astar_planner.kernels.poses.driving import Driver
+from astar_planner.kernels.collision.line_of_sight import NO_RULES, polyline_cost
 from astar_planner.kernels.poses.space import Lattice
-from astar_planner.legs.disc.start_escape import ESCAPE_KINDS, rooms_along
+from astar_planner.legs.escape_rule import LONGEST_DETOUR, EscapeRule
 from astar_planner.legs.query import Query
-from astar_planner.legs.shaped.sliding import ROUNDING, slides
-from astar_planner.legs.shaped.smoothing import poses_along
+from astar_planner.legs.shaped.smoothing import poses_along, poses_of_arc
 from astar_planner.model.arrays import GridPoses
 from astar_planner.model.geometry import Pose
 from astar_planner.search.poses.driver import HEADINGS
 from astar_planner.search.poses.search import PoseSearch
 from astar_planner.search.poses.tree import Roots, poses_of
 
-ESCAPE_COST = 5.0  # of a stretch of the escape, against the same stretch in the clear
-MOST_ESCAPES = 24
-EFFORT = 4000  # poses, for leaving a margin
-FINER = 4  # than the usual motions
+ESCAPE_COST = 5.0  # times that of the same stretch in the clear; more leaves sooner, less directly
+MOST_ESCAPES = 24  # more give the search more headings to go on from, and take longer to check
+EFFORT = 4000  # poses, before a search for escapes gives up
+FINER = 4  # than the usual motions, for a start with little room
+HELD = 0.3  # radians; a robot that cannot turn by this much is held by what it is beside
+# Steering off a wall.
+STRIDES_PER_BODY = 4  # shorter strides gain room sooner, and take more checks
+MOST_BODY_LENGTHS = 5  # enough to get from 2 mm to the usual padding
+CURVATURES = np.append(0, np.geomspace(1e-4, 1, 31))  # as shares of the usual one
 
 
-Rooms = dict[int, float]  # the start's clearance from each kind of obstacle
+class Escape(NamedTuple):
+    poses: GridPoses
+    cost: float
 
 
 class Escapes(NamedTuple):
     """Several, since the shortest may end where the robot cannot go on."""
 
-    ways: Sequence[GridPoses]  # the start alone, if it is clear
+    ways: Sequence[GridPoses]
     ends: Roots
 
+    @classmethod
+    def none_from(cls, start: Pose) -> "Escapes":
+        return cls([np.array([start])], Roots.at(np.array([start])))
 
-def escapes_from(query: Query, search: PoseSearch, start: Pose) -> Iterator[Escapes]:
-    """Those that the robot can steer, then any slides. None at all if it is stuck."""
-    world, at_start = query.world, np.array([start])
-    tolerance = world.settings.start_tolerance / world.grid.resolution
-    # All of the body may have to pass what it is beside.
-    reach = tolerance + 2 * max(search.driver.body.box[2:])
-    if search.fitting(at_start)[0]:
-        yield Escapes([at_start], Roots.at(at_start))
-    elif found := _steered(query, search, start, reach):
-        yield _cheapest_first(found)
-    if tolerance and (found := list(slides(query, search, start, reach))):
-        yield _cheapest_first(found)
+    @classmethod
+    def of(cls, found: list[Escape]) -> "Escapes":
+        found = sorted(found, key=lambda escape: escape.cost)
+        ends = np.array([escape.poses[-1] for escape in found])
+        costs = ESCAPE_COST * np.array([escape.cost for escape in found])
+        return cls([escape.poses for escape in found], Roots(ends, costs))
 
 
-def _cheapest_first(found: list[tuple[GridPoses, float]]) -> Escapes:
-    ways, costs = zip(*sorted(found, key=lambda each: each[1]), strict=True)
-    return Escapes(ways, Roots(np.array([way[-1] for way in ways]), ESCAPE_COST * np.array(costs)))
-
-
-def _steered(
-    query: Query, search: PoseSearch, start: Pose, reach: float
-) -> list[tuple[GridPoses, float]]:
+def escapes_from(query: Query, start: Pose) -> Iterator[Escapes]:
+    """Ask for more only if the robot is shut in after the first. None at all if it is stuck."""
     world = query.world
-    body = body_of(world.settings, world.grid.resolution)
-    rooms = dict(
-        zip(ESCAPE_KINDS, rooms_along(world.costmap, body, np.array([start])), strict=True)
+    search = world.pose_search
+    fits = search.fitting(np.array([start]))[0]
+    if fits:
+        yield Escapes.none_from(start)
+        if not _is_held(search):
+            return
+
+    tolerance = world.settings.start_tolerance / world.grid.resolution
+    body_length = 2 * max(search.driver.body.box[2:])
+    reach = tolerance + body_length  # all of the body may have to pass what it is beside
+    turning_circle = math.tau * search.driver.steering.easy_radius
+    widest = reach + max(MOST_BODY_LENGTHS * body_length, turning_circle)
+    rule = EscapeRule(world.costmap, world.settings, start, widest, query.deadline)
+    if rule.is_stuck or not (tolerance or rule.is_in_keepout):
+        return
+    if rule.is_in_keepout and rule.near_side is None:
+        rule = EscapeRule(world.costmap, world.settings, start, math.inf, query.deadline)
+        found = _searched(query, rule, start, math.inf)
+    elif rule.is_in_keepout:
+        found = _searched(query, rule, start, reach + turning_circle)
+    else:
+        found = [] if fits else _searched(query, rule, start, reach)
+    if found:
+        yield Escapes.of(found)
+        if not _is_held(search):
+            return
+    found = _steered_off(query, rule, start, reach)
+    if fits:  # so it has no excuse for going the wrong way
+        base = search.driver.base
+        found = [escape for escape in found if polyline_cost(base, escape.poses) < math.inf]
+    if found:
+        yield Escapes.of(found)
+
+
+def _is_held(search: PoseSearch) -> bool:
+    """After a search that was shut in at its start."""
+    yaws = search.trees[0].nodes["yaw"][1:]
+    return bool(np.ptp(yaws) <= HELD)
+
+
+def _searched(query: Query, rule: EscapeRule, start: Pose, reach: float) -> list[Escape]:
+    """By the usual motions, on a costmap without what the rule lifts."""
+    world = query.world
+    costmap = Costmap(rule.codes, world.grid.resolution, world.settings, query.deadline.check)
+    local = PoseSearch(costmap, world.settings, NO_RULES)
+    local.driver = local.driver._replace(
+        margin=rule.least_gap, base=local.driver.base._replace(forbidden=0)
     )
-    may_move = world.settings.start_tolerance or not rooms[cells.KEEPOUT]
-    if not (rooms[cells.WALL] and rooms[cells.MARK] and may_move):
-        return []
-    reach = reach if rooms[cells.KEEPOUT] else math.inf
-    usual = search.lattice
+    usual = local.lattice
     fine = usual._replace(
         side=usual.side / FINER, headings=min(usual.headings * FINER, HEADINGS[-1])
     )
-    for lattice in (fine, usual) if all(rooms.values()) else (usual, fine):
-        if found := list(islice(_exits(query, search, lattice, start, rooms, reach), MOST_ESCAPES)):
-            return found
+    for lattice in (usual, fine) if rule.is_in_keepout else (fine, usual):
+        exits = _exits(query, rule, local, lattice, start, reach)
+        if found := list(islice(exits, MOST_ESCAPES)):
+            dearest = LONGEST_DETOUR * min(escape.cost for escape in found) + usual.size
+            return [escape for escape in found if escape.cost <= dearest]
     return []
 
 
 def _exits(
-    query: Query, search: PoseSearch, lattice: Lattice, start: Pose, rooms: Rooms, reach: float
-) -> Iterator[tuple[GridPoses, float]]:
-    """Ways that end as soon as they are clear, with their costs, the cheapest first."""
-    world, driver, tree = query.world, _lenient(search.driver, rooms), search.trees[0]
-    body = body_of(world.settings, world.grid.resolution)
-    least = [max(room - 2 * ROUNDING, room / 2) for room in rooms.values()]
+    query: Query, rule: EscapeRule, local: PoseSearch, lattice: Lattice, start: Pose, reach: float
+) -> Iterator[Escape]:
+    """Ways that end as soon as they are clear, the cheapest first."""
+    tree = local.trees[0]
     clear: set[int] = set()
     effort = EFFORT if reach < math.inf else math.inf
-    for closed in search.flood(driver, lattice, np.array([start]), query.deadline):
-        for node in closed[search.fitting(poses_of(tree.nodes[closed]))].tolist():
+    for closed in local.flood(lattice, np.array([start]) - rule.corner, query.deadline):
+        fits = query.world.pose_search.fitting(poses_of(tree.nodes[closed]) + rule.corner)
+        for node in closed[fits].tolist():
+            effort = min(effort, len(tree.nodes) + EFFORT)
             branch = tree.branch(node)
             is_first = clear.isdisjoint(branch)
             clear.add(node)
             if is_first and np.abs(tree.nodes["length"][branch]).sum() <= reach:
-                way = poses_along(driver, tree.links(branch, False), query.spacing)
-                if all(map(float.__ge__, rooms_along(world.costmap, body, way), least)):
-                    yield way, tree.nodes["g"].item(node)
-                    effort = min(effort, len(tree.nodes) + EFFORT)
+                way = poses_along(local.driver, tree.links(branch, False)) + rule.corner
+                if rule.is_on_near_side(way[-1]) and rule.permits(way):
+                    yield Escape(way, tree.nodes["g"].item(node))
         if len(tree.nodes) > effort:
             return
 
 
-def _lenient(driver: Driver, rooms: Rooms) -> Driver:
-    """One that keeps only the room that it has, and ignores the kinds that it is already in."""
-    kinds = int(np.bitwise_or.reduce([kind for kind, room in rooms.items() if room]))
-    room = min(room for room in rooms.values() if room)
-    body = driver.body._replace(kinds=kinds)
-    return driver._replace(
-        body=body,
-        margin=max(room - ROUNDING, room / 2),
-        base=driver.base._replace(forbidden=0, wrong_ways=NO_RULES),
-        trusts_probes=False,
-    )
+def _steered_off(query: Query, rule: EscapeRule, start: Pose, reach: float) -> list[Escape]:
+    """For a long body beside a wall, where even the search's finest turn swings the tail in."""
+    steering = query.world.pose_search.driver.steering
+    gears = (1, -1) if query.world.settings.allow_reversing else (1,)
+    found = []
+    for gear, side in product(gears, (1, 0, -1)):
+        rate = 1.0 if gear > 0 else steering.reverse_penalty
+        for way, length in _strides(query, rule, start, gear, side / steering.easy_radius, reach):
+            if query.world.pose_search.fitting(way[-1:])[0] and rule.is_on_near_side(way[-1]):
+                found.append(Escape(way, rate * length))
+    return found
+
+
+def _strides(
+    query: Query, rule: EscapeRule, start: Pose, gear: int, full_curvature: float, reach: float
+) -> Iterator[tuple[GridPoses, float]]:
+    """A way and its length after each stride. Each turns as sharply as the room gained allows."""
+    world = query.world
+    driver = world.pose_search.driver
+    body = body_of(world.settings, world.grid.resolution)
+    roomy = body.margin + driver.comfort
+    stride = max(2 * max(driver.body.box[2:]) / STRIDES_PER_BODY, 1.0)
+
+    def arc(pose: Pose, curvature: float) -> GridPoses:
+        return poses_of_arc(driver, pose, gear * stride, stride * curvature)
+
+    def sharpest_from(pose: Pose) -> float:
+        """One short of the sharpest that is permitted, to leave some gap for tracking error."""
+        curvatures = full_curvature * CURVATURES
+        permitted = bisect_left(
+            curvatures, True, key=lambda each: not rule.permits(arc(pose, each))
+        )
+        return curvatures.item(max(permitted - 2, 0))
+
+    way = np.array([start])
+    room = 0.0
+    for count in range(1, math.ceil(reach / stride) + MOST_BODY_LENGTHS * STRIDES_PER_BODY):
+        query.deadline.check()
+        here = tuple(way[-1])
+        ahead = arc(here, sharpest_from(here) if full_curvature else 0.0)
+        room_before = room
+        room = body.clearance(world.costmap.codes, cells.INFLATED, ahead[-1:], roomy)
+        if not rule.permits(ahead) or (count * stride > reach and room <= room_before):
+            return
+        way = np.concatenate([way, ahead[1:]])
+        yield way, count * stride
+        if room >= roomy:
+            return

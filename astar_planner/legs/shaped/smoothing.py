@@ -8,8 +8,9 @@ from astar_planner.kernels.poses.curves import UNSEEN
 from astar_planner.kernels.poses.driving import Driver
 from astar_planner.kernels.poses.link_smoothing import nudge, price, skip_links
 from astar_planner.kernels.poses.links import LINK, lay_poses
-from astar_planner.legs.disc.smoothing import check_pose_count
+from astar_planner.legs.leg import check_pose_count
 from astar_planner.model.arrays import Array, GridPoses
+from astar_planner.model.geometry import Pose
 from astar_planner.search.deadline import Deadline
 
 MOST_ROUNDS = 4
@@ -54,13 +55,20 @@ def _unhurried(driver: Driver) -> Driver:
     return driver._replace(steering=steering._replace(easy_radius=wide, sharp_turn_cost=sharp))
 
 
-def poses_along(driver: Driver, links: Array, spacing: float) -> GridPoses:
-    count = lay_poses(links, driver.step, spacing, np.empty((0, 3))) + 1
+def poses_along(driver: Driver, links: Array) -> GridPoses:
+    count = lay_poses(links, driver.step, np.empty((0, 3))) + 1
     check_pose_count(count)
     poses = np.empty((count, 3))
     poses[0] = links["pose"][0]
-    lay_poses(links, driver.step, spacing, poses[1:])
+    lay_poses(links, driver.step, poses[1:])
     return poses
+
+
+def poses_of_arc(driver: Driver, start: Pose, length: float, turn: float) -> GridPoses:
+    links = np.zeros(2, LINK)
+    links["pose"][0] = start
+    links["motions"][0, 0] = length, turn
+    return poses_along(driver, links)
 
 
 def _shortened(driver: Driver, links: Array) -> Array:

@@ -18,7 +18,6 @@ from astar_planner.settings import Settings
 LEAST_SIZE = 6.0  # cells; the map cannot show what a smaller robot would gain by finer motions
 SQUEEZE_COST = 4.0  # added to a cell's cost where the body has no room beyond its margin
 LEAST_RADIUS = 0.01  # cells; on a smaller circle, rounding would hide which way a step goes
-USUAL_STEP = 0.05  # metres
 STOP_COST = 0.6  # metres, for a change of direction, unless the robot is very large or small
 # In robot sizes, which run from the base to the padded body's farthest point.
 EASY_RADIUS = 1.25
@@ -60,7 +59,7 @@ def driver_on(costmap: Costmap, settings: Settings, wrong_ways: WrongWays) -> Dr
         base=costmap.checker._replace(
             radius=0.0, forbidden=cells.FORBIDDEN * settings.map_is_costmap, wrong_ways=wrong_ways
         ),
-        step=min(max(settings.path_spacing / resolution, min(USUAL_STEP / resolution, 1.0)), 2.0),
+        step=min(settings.path_spacing / resolution, 2.0),
     )
 
 

@@ -37,6 +37,7 @@ class Way(NamedTuple):
 
 
 class Failure(Enum):
+    NO_FIT = auto()  # at the goal
     TOO_NARROW = auto()  # or one-way, even for the widest disc in the body
     START_SHUT_IN = auto()
     GOAL_SHUT_IN = auto()
@@ -88,11 +89,9 @@ class PoseSearch:
                 effort = min(effort, spent + max(spent, SECOND_THOUGHTS))
         return self._way() or Failure.GAVE_UP
 
-    def flood(
-        self, driver: Driver, lattice: Lattice, start: GridPoses, deadline: Deadline
-    ) -> Iterator[Array]:
+    def flood(self, lattice: Lattice, start: GridPoses, deadline: Deadline) -> Iterator[Array]:
         """Grows the first tree evenly. Yields the nodes that each turn closes, cheapest first."""
-        tree, guide = self.trees[0], _driven_by(self.guides.idle(), driver)
+        tree, guide = self.trees[0], _driven_by(self.guides.idle(), self.driver)
         tree.plant(Roots.at(start))
         self.trees[1].plant(NO_ROOTS)
         self._meeting["cost"] = np.inf

@@ -171,7 +171,7 @@ def test_a_start_with_no_escape(settings, x, words):
 
 @pytest.mark.compiled
 @pytest.mark.parametrize(("settings", "y"), [(AMR, 0.42), (AMR, 0.455), (FORKLIFT, 0.59)])
-def test_a_body_parked_along_a_wall_slides_off_it(settings, y):
+def test_a_body_parked_along_a_wall_steers_off_it(settings, y):
     planner = Planner(floor((0, 0, 8, 0.1), size=(8, 5)), settings)
     assert planned(planner, (1, y, 0), (5, 3)).clear_from
 

@@ -8,10 +8,10 @@ import numpy as np
 from astar_planner.kernels.poses.curves import wrapped
 from astar_planner.kernels.poses.link_smoothing import price
 from astar_planner.kernels.poses.links import LINK
-from astar_planner.legs.disc import smoothing
 from astar_planner.legs.endpoints import ANY_REGION, nearest_fit
+from astar_planner.legs.polylines import length_of, without_straight_points
 from astar_planner.legs.query import Query
-from astar_planner.legs.shaped.legs import TRIAL_EFFORT, PoseLeg, drive, pose_search
+from astar_planner.legs.shaped.driving import TRIAL_EFFORT, Drive, drive
 from astar_planner.legs.shaped.smoothing import poses_along
 from astar_planner.model.arrays import GridPoints, GridPoses
 from astar_planner.search.poses.search import PoseSearch
@@ -21,9 +21,10 @@ LEAD_IN = 2.5  # easy turning radii in which to get onto a lane, or off it
 MOST_DETOUR = 1.6  # of the straight line, between two poses on the lanes
 
 
-def along_lanes(query: Query, direct: PoseLeg, any_heading: bool) -> PoseLeg:
+def along_lanes(query: Query, direct: Drive, any_heading: bool) -> Drive:
     """The leg with the same ends that keeps to the lanes, if they pay and the robot can."""
-    world, search = query.world, pose_search(query.world)
+    world = query.world
+    search = world.pose_search
     start, goal = (
         nearest_fit(world.costmap, (x, y), 2.0, ANY_REGION, query.deadline)
         for x, y, _ in direct.poses[[0, -1]].tolist()
@@ -36,15 +37,15 @@ def along_lanes(query: Query, direct: PoseLeg, any_heading: bool) -> PoseLeg:
     pieces = [direct.poses[:1]]
     for run in (run for run in route.runs if len(run.stations) > 1):
         before = len(pieces)
-        for stretch in _stretches(search, smoothing.without_straight_points(run.stations.copy())):
+        for stretch in _stretches(search, without_straight_points(run.stations.copy())):
             here = np.concatenate(pieces)[-1:]
             onto = drive(query, Roots.at(here), Roots.at(stretch[:1]), effort=TRIAL_EFFORT)
             is_joining = len(pieces) == before
-            if isinstance(onto, PoseLeg) and (is_joining or _is_direct(search, onto.poses)):
-                pieces += [onto.poses[1:], _straight(query, search, stretch)[1:]]
+            if isinstance(onto, Drive) and (is_joining or _is_direct(search, onto.poses)):
+                pieces += [onto.poses[1:], _straight(search, stretch)[1:]]
     here = np.concatenate(pieces)[-1:]
     off = drive(query, Roots.at(here), direct.end, any_heading, TRIAL_EFFORT)
-    if not isinstance(off, PoseLeg):
+    if not isinstance(off, Drive):
         return direct
     poses = np.concatenate([*pieces, off.poses[1:]])
     return direct._replace(poses=poses, lane_costs=route.costs_along(poses[:, :2]))
@@ -73,14 +74,14 @@ def _stretches(search: PoseSearch, corners: GridPoints) -> Iterator[GridPoses]:
                 yield poses[[begin, end - 1]]
 
 
-def _straight(query: Query, search: PoseSearch, ends: GridPoses) -> GridPoses:
+def _straight(search: PoseSearch, ends: GridPoses) -> GridPoses:
     """Only the first pose, if a corner of something sticks out between the poses that fit."""
     links = np.zeros(2, LINK)
     links["pose"], links["motions"][0, 0, 0] = ends, math.dist(ends[0, :2], ends[1, :2])
     is_clear = price(search.driver, links) < math.inf
-    return poses_along(search.driver, links, query.spacing) if is_clear else ends[:1]
+    return poses_along(search.driver, links) if is_clear else ends[:1]
 
 
 def _is_direct(search: PoseSearch, poses: GridPoses) -> bool:
     most = MOST_DETOUR * math.dist(poses[0, :2], poses[-1, :2]) + search.driver.steering.easy_radius
-    return smoothing.length_of(np.ascontiguousarray(poses[:, :2])) <= most
+    return length_of(np.ascontiguousarray(poses[:, :2])) <= most
