@@ -6,8 +6,8 @@ from astar_planner import GridMap, NoPathError, Planner, RouteGraph, Settings, Z
 from astar_planner.costmap.layers import Layers
 from astar_planner.kernels import cells
 from astar_planner.model.window import Window
-from support.worlds import room
 from astar_planner.planning.validity import goes_the_wrong_way
+from support.worlds import room
 
 DIRECTIONS = np.arange(8) * np.pi / 4
 

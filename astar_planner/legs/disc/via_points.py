@@ -1,4 +1,4 @@
-"""Bends two lines so that the path flows through the via point between them. In grid coordinates."""
+"""Bends two lines so that they flow through the via point between them. In grid coordinates."""
 
 import cmath
 import math
@@ -16,7 +16,7 @@ BEND_LENGTHS = (1.2, 0.8, 0.55, 0.35, 0.2)  # metres, on each side; the longest 
 
 
 def flow_through(query: Query, lines: list[Line]) -> list[Line]:
-    """The via points stay exactly where they are. A bend must be clear, and fit the lines' costs."""
+    """The via points stay where they are. A bend must be clear, and fit the lines' costs."""
     lines = list(lines)
     moving = [index for index, line in enumerate(lines) if len(line.points) > 1]
     for first, second in pairwise(moving):

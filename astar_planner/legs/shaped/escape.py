@@ -170,10 +170,8 @@ def _strides(
     def sharpest_from(pose: Pose) -> float:
         """One short of the sharpest that is permitted, to leave some gap for tracking error."""
         curvatures = full_curvature * CURVATURES
-        permitted = bisect_left(
-            curvatures, True, key=lambda each: not rule.permits(arc(pose, each))
-        )
-        return curvatures.item(max(permitted - 2, 0))
+        count = bisect_left(curvatures, True, key=lambda each: not rule.permits(arc(pose, each)))
+        return curvatures.item(max(count - 2, 0))
 
     way = np.array([start])
     room = 0.0
