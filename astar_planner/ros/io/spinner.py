@@ -5,6 +5,7 @@ most plans. This calls plain functions, so it suits no node that has coroutines.
 """
 
 import time
+from collections import defaultdict, deque
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -18,13 +19,25 @@ EVENT_PERIOD = 0.2  # QoS events are rare, and outnumber all else, so most round
 
 
 class Spinner:
-    """A callback that raises is passed, with its entity, to `on_error`."""
+    """A callback that raises is passed, with its entity, to `on_error`.
+
+    In each round a topic delivers all that it has, and a service serves one request. A flood of
+    requests therefore cannot make TF fall behind.
+    """
 
     def __init__(self, node: Node, on_error: Callable[[Any, Exception], None]) -> None:
         self._node = node
         self._on_error = on_error
         self._events_due = 0.0
         self._wait_set_for = cache(rclpy_implementation.WaitSet)
+        self._requests: defaultdict[Any, deque] = defaultdict(deque)  # by service
+        self._runners: dict[str, Callable[[Any], None]] = {
+            "subscription": _run_subscription,
+            "guard_condition": _run_guard,
+            "timer": _run_timer,
+            "client": _run_client,
+            "service": self._take_requests,
+        }
 
     def spin_once(self, timeout: float) -> None:
         """Wait until something is ready, and run all that is."""
@@ -46,15 +59,32 @@ class Spinner:
                 add(entity.handle)
         for event in events:
             event.add_to_wait_set(wait_set)
-        wait_set.wait(int(timeout * 1e9))
+        wait_set.wait(0 if any(self._requests.values()) else int(timeout * 1e9))
 
         ready: list[Any] = [(_run_event, event) for event in events if event.is_ready(wait_set)]
         for kind, entities in by_kind.items():
             if pointers := wait_set.get_ready_entities(kind):
-                run = RUNNERS[kind]
+                run = self._runners[kind]
                 ready += [(run, each) for each in entities if each.handle.pointer in pointers]
         for run, entity in ready:
             self._run(run, entity)
+        for service, requests in self._requests.items():
+            if requests:
+                self._run(self._serve_one, service)
+
+    def _take_requests(self, service: Any) -> None:
+        """All at once: Fast DDS blocks for 0.1 s on a reply if its client left before the take."""
+        requests = self._requests[service]
+        with service.handle:
+            while len(requests) < service.qos_profile.depth:
+                request, caller = service.handle.service_take_request(service.srv_type.Request)
+                if caller is None:
+                    break
+                requests.append((request, caller))
+
+    def _serve_one(self, service: Any) -> None:
+        request, caller = self._requests[service].popleft()
+        service.send_response(service.callback(request, service.srv_type.Response()), caller)
 
     def _due_events(self) -> list[Any]:
         now = time.monotonic()
@@ -73,9 +103,11 @@ class Spinner:
 
 
 def _run_subscription(subscription: Any) -> None:
-    with subscription.handle:
-        taken = subscription.handle.take_message(subscription.msg_type, subscription.raw)
-    if taken is not None:
+    for _ in range(max(subscription.qos_profile.depth, 1)):
+        with subscription.handle:
+            taken = subscription.handle.take_message(subscription.msg_type, subscription.raw)
+        if taken is None:
+            break
         message, _info = taken
         subscription.callback(message)
 
@@ -97,22 +129,6 @@ def _run_client(client: Any) -> None:
         client.get_pending_request(header.request_id.sequence_number).set_result(response)
 
 
-def _run_service(service: Any) -> None:
-    with service.handle:
-        request, caller = service.handle.service_take_request(service.srv_type.Request)
-    if caller is not None:
-        service.send_response(service.callback(request, service.srv_type.Response()), caller)
-
-
 def _run_event(event: Any) -> None:
     with suppress(StopIteration):
         event.execute(event.take_data()).send(None)
-
-
-RUNNERS = {
-    "subscription": _run_subscription,
-    "guard_condition": _run_guard,
-    "timer": _run_timer,
-    "client": _run_client,
-    "service": _run_service,
-}
