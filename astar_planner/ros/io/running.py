@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import threading
+import traceback
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -13,11 +14,18 @@ SIGNAL_POLL_PERIOD = 0.25
 
 
 def forward_library_warnings(node: Any) -> None:
+    """And its debug lines, with their tracebacks, which `--log-level debug` shows."""
+
     class ToNode(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
-            node.get_logger().warning(record.getMessage())
+            if record.levelno >= logging.WARNING:
+                node.get_logger().warning(record.getMessage())
+            else:
+                node.get_logger().debug(self.format(record))
 
-    logging.getLogger("astar_planner").addHandler(ToNode(logging.WARNING))
+    library_logger = logging.getLogger("astar_planner")
+    library_logger.setLevel(logging.DEBUG)
+    library_logger.addHandler(ToNode())
 
 
 def run_node(create_node: Callable[[], Any]) -> int:
@@ -62,5 +70,6 @@ def run_node(create_node: Callable[[], Any]) -> int:
 
 def _report(node: Any, entity: Any, error: Exception) -> None:
     node.get_logger().error(f"A callback failed: {error!r}", throttle_duration_sec=1)
+    node.get_logger().debug("".join(traceback.format_exception(error)))
     if hasattr(node, "on_lost_message") and hasattr(entity, "topic_name"):
         node.on_lost_message(entity.topic_name, error)
