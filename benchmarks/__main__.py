@@ -95,6 +95,10 @@ def main() -> None:
     options = parse()
     logging.disable(logging.WARNING)
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+    if (
+        os.environ.get("ROS_DISTRO") == "humble"
+    ):  # which ignores that; later releases warn about this
+        os.environ["ROS_LOCALHOST_ONLY"] = "1"
     os.environ["ROS_DOMAIN_ID"] = str(10 + os.getpid() % 90)
     warm_up(with_lanes=True)
     gc.freeze()  # as the node does

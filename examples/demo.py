@@ -147,6 +147,10 @@ def run(client: Client) -> None:
 def main() -> int:
     # On this machine only and in a domain of its own, so that no real robot hears it.
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+    if (
+        os.environ.get("ROS_DISTRO") == "humble"
+    ):  # which ignores that; later releases warn about this
+        os.environ["ROS_LOCALHOST_ONLY"] = "1"
     os.environ["ROS_DOMAIN_ID"] = str(10 + os.getpid() % 90)
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:

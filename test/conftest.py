@@ -8,6 +8,8 @@ from astar_planner.search import deadline, landmarks
 
 # Set before rclpy loads, and inherited by every node: tests must never reach a real robot.
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+if os.environ.get("ROS_DISTRO") == "humble":  # which ignores that; later releases warn about this
+    os.environ["ROS_LOCALHOST_ONLY"] = "1"
 os.environ["ROS_DOMAIN_ID"] = str(10 + os.getpid() % 90)
 os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
 os.environ["GZ_IP"] = "127.0.0.1"
