@@ -27,6 +27,8 @@ class Option:
             return "true or false"
         if isinstance(self.default, str):
             return "text"
+        if isinstance(self.default, tuple) and self.parse:
+            return "a list"
         if isinstance(self.default, tuple):
             return f"a list of {len(self.default)} numbers"
         kind = "whole number" if isinstance(self.default, int) else "number"

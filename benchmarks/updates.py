@@ -7,8 +7,9 @@ from scipy.ndimage import distance_transform_edt
 
 from astar_planner import GridMap, Planner
 from astar_planner.node_settings import NodeSettings
+from astar_planner.replanning.sensing.observation import Walls
 from astar_planner.replanning.sensing.scan import Scan
-from astar_planner.replanning.sensing.scan_marks import ScanMarks
+from astar_planner.replanning.sensing.sensors import Sensors, Source
 from benchmarks.timing import Row, time_each
 from benchmarks.workloads import in_metres, queries, with_box
 
@@ -40,11 +41,11 @@ def changes(name: str, grid: GridMap, count: int, seed: int) -> Iterator[Row]:
     yield Row("`update_map`, identical", name, time_each(update, [(grid,)] * count, "identical"))
 
     path = max((planner.plan(*trip) for trip in in_metres(grid, pairs)), key=lambda p: p.length)
-    marks, settings = ScanMarks(), NodeSettings()
+    sensors, walls = Sensors(), Walls(grid, NodeSettings())
 
     def absorb(scan: Scan) -> None:
-        marks.absorb(scan, grid, settings, 0.1)
-        planner.update_obstacles(marks.points)
+        sensors.absorb(Source("scan", "lidar"), scan, 0.0, walls)
+        planner.update_obstacles(sensors.obstacles)
         planner.remaining_cost(path)
 
     rng, scans = np.random.default_rng(seed), []

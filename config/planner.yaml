@@ -69,14 +69,29 @@
     patience: 60.0
     # How long the robot waits for a live obstacle to clear before it takes a much longer way. In s.
     detour_wait: 5.0
-    # Mark the obstacles that `scan` shows.
+    # Mark the obstacles that the lidars see.
     use_scan: false
+    # The lidars' topics, with use_scan. Each must deliver.
+    scan_topics: ["scan"]
+    # PointCloud2 topics whose obstacles are marked. Each must deliver.
+    # ROS cannot read [], so [""] stands for none.
+    cloud_topics: [""]
     # The lidar's x, y and yaw on the robot, where TF does not have it.
     scan_offset: [0.0, 0.0, 0.0]
-    # A mark that has been out of sight for this long expires. In s.
+    # The lidar says 0 or NaN where nothing is in range, so such a beam is free.
+    scan_invalid_is_free: false
+    # The robot may go and look again at a mark that has been out of sight for this long. In s.
     scan_persistence: 10.0
-    # A lidar with no usable scan for this long stops the robot. In s.
+    # A sensor with no usable scan or cloud for this long stops the robot. In s.
     scan_timeout: 1.0
+    # Hits further from the sensor clear marks but make none. In m.
+    obstacle_max_range: 3.0
+    # A cloud's points below this are the floor. In m.
+    min_obstacle_height: 0.1
+    # The robot passes under a cloud's points above this. In m.
+    max_obstacle_height: 2.0
+    # Without a footprint: hits within this, and robot_radius, are the robot itself. In m.
+    body_radius: 0.17
     # With map_is_costmap: no costmap for this long, or no update after a clear, is a fault. In s.
     costmap_timeout: 5.0
     # Plan nothing until a mask has come on `keepout_mask`.

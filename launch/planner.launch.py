@@ -21,6 +21,7 @@ ARGUMENTS = [
     ("zones", "", f"A GeoJSON file of one-way and costly zones. {FROM_FILE}", None),
     ("start_source", "", f"The robot's pose. {FROM_FILE}", ["", "tf", "odom", "initialpose"]),
     ("use_scan", "", f"Mark obstacles from `scan`. {FROM_FILE}", ["", *BOOLEANS]),
+    ("cloud_topics", "", f"PointCloud2 topics, with commas between. {FROM_FILE}", None),
     ("use_sim_time", "", f"Follow /clock. {FROM_FILE}", ["", *BOOLEANS]),
     ("params_file", str(CONFIG / "planner.yaml"), "The planner's parameters.", None),
     ("namespace", "", "The namespace of every node.", None),
@@ -69,6 +70,8 @@ def nodes(context: LaunchContext) -> list[Node]:
     overrides = texts(**{name: given[name] for name in ("start_source", "route_graph", "zones")})
     if given["keepout_mask"]:
         overrides["use_keepout_mask"] = True  # so that nothing is planned before it arrives
+    if given["cloud_topics"]:
+        overrides["cloud_topics"] = [name.strip() for name in given["cloud_topics"].split(",")]
     parameters = params_file, overrides, switch("use_scan")
     # With a name, launch files the overrides under it, where they beat the file's own entries.
     started = [node("astar_planner", "planner_node", *parameters, name="astar_planner")]

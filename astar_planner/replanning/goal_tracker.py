@@ -11,14 +11,16 @@ from astar_planner.errors import (
     NoPathError,
     NoProgressError,
     PlanningError,
+    PlanningTimeoutError,
     StartBlockedError,
     TransformError,
 )
-from astar_planner.model.geometry import Pose
+from astar_planner.model.geometry import Point, Pose
 from astar_planner.node_settings import NodeSettings
 from astar_planner.replanning.arrival import Arrival, Headway
 from astar_planner.replanning.goal import FramedPose, Goal, State, Status
 from astar_planner.replanning.hysteresis import Route
+from astar_planner.replanning.lookout import Looks
 from astar_planner.replanning.planning_thread import Job, Work
 from astar_planner.replanning.snapshot import Snapshot
 from astar_planner.replanning.trip import Outcome, Rest, Trip
@@ -45,6 +47,9 @@ class GoalTracker:
         self._arrival, self._headway = Arrival(), Headway()
         self._asked_at = self._now = self._next_look = now
         self._waited: defaultdict[str, float] = defaultdict(float)  # by cause, with no path
+        self._looks = Looks()
+        self._looks_at: Point | None = None
+        self._retry_at = math.inf
         self._detours_from = math.inf
         self._tried: object = None
         self._searched_for: object = None
@@ -100,9 +105,15 @@ class GoalTracker:
         trip = Trip(scene, robot, stops, explorations)
         if self.route is None:
             place = scene.grid.cell_at(*robot[:2]), round(4 * robot[2]) * scene.settings.is_shaped
-            attempt = scene, place, self._now >= self._detours_from
+            doubts = self._looks.doubts(snapshot)
+            attempt = scene, place, self._now >= self._detours_from, len(doubts.doubted)
+            if self._now >= self._retry_at:
+                self._tried = None
+                self._retry_at = math.inf
             is_new, self._tried = attempt != self._tried, attempt
-            return partial(trip.plan, earlier=self._rest) if is_new else None
+            return partial(trip.plan, earlier=self._rest, doubts=doubts) if is_new else None
+        if self._looks_at is not None:
+            return None
         if scene is self._looked_at or self._now < self._next_look or self._rest is None:
             return None
         return partial(trip.improve, rest=self._rest, gain=snapshot.settings.replan_gain)
@@ -119,6 +130,8 @@ class GoalTracker:
         except ValueError as error:
             return self.finish(State.FAILED, error)
         except PlanningError as error:
+            if isinstance(error, PlanningTimeoutError):
+                self._retry_at = self._now + SECONDS_BETWEEN_LOOKS
             # A newer map may have a place for the goal.
             return self._stop(error if job.scene.grid is scene.grid else NoPathError(str(error)))
         if self.route and outcome.path is self.route.path:
@@ -129,6 +142,7 @@ class GoalTracker:
             self._rest = Rest(route.path, route.place.pose, route.remaining)
             self._ends_short, self._vias = outcome.ends_short, len(route.path.via_indices)
             self._offset = self._offset if self._arrival.is_settled else route.path.goal_offset
+            self._looks_at = outcome.looks_at
             self._waited.clear()
             self._detours_from = math.inf
         return None
@@ -148,11 +162,15 @@ class GoalTracker:
         if is_on_path:
             passed, self._vias = self._vias - len(route.vias_ahead), len(route.vias_ahead)
             self._stops = self._stops[passed:]
+            if passed:
+                self._looks = Looks()
         self._rest = Rest(route.path, route.place.pose, remaining := route.remaining)
-        if self._ends_short:
+        x, y, yaw = route.path.poses[-1].tolist()
+        if self._looks_at is not None:
+            holds &= not self._looks.is_over(self._looks_at, (x, y, yaw), snapshot, seconds)
+        elif self._ends_short:
             holds &= remaining >= NEAR_THE_EDGE / 2
         elif not self._vias:
-            x, y, yaw = route.path.poses[-1].tolist()
             has_arrived = arrival.update(robot, (x, y, yaw), remaining, seconds, settings)
             if arrival.is_settled:
                 self._offset = math.dist(robot[:2], self._stops[-1].pose[:2])
@@ -175,7 +193,8 @@ class GoalTracker:
             self._detours_from = min(self._detours_from, self._now + wait)
             if self._now < self._detours_from:
                 raise NoPathError(f"an obstacle is in the way, so waiting detour_wait {wait:g} s")
-        if outcome.ends_short and outcome.path.length < NEAR_THE_EDGE and self.route is None:
+        is_at_edge = outcome.ends_short and outcome.looks_at is None
+        if is_at_edge and outcome.path.length < NEAR_THE_EDGE and self.route is None:
             raise NoPathError("the goal is beyond the map's edge, until it grows")
 
     def _stop(self, error: PlanningError) -> None:

@@ -8,6 +8,7 @@ from astar_planner.costmap.layers import Layers
 from astar_planner.errors import InputError
 from astar_planner.model.geometry import Pose
 from astar_planner.node_settings import NodeSettings
+from astar_planner.replanning.sensing.marks import Marks
 from astar_planner.search.route_graph import RouteGraph
 
 
@@ -34,6 +35,7 @@ class Snapshot(NamedTuple):
     frame: str = "map"
     map_id: int = 0  # changes when another map is loaded, but not when one is updated
     fault: InputError | None = None  # there is always one if there is no scene
+    marks: tuple[Marks, ...] = ()  # by sensor: the scene's obstacles, and when each was seen
     clear_pending_since: float = math.inf  # of the oldest clear that the costmap does not reflect
 
     def is_current_for(self, asked_at: float) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -13,17 +14,20 @@ from astar_planner.errors import (
     PlanningCancelledError,
     PlanningError,
 )
-from astar_planner.model.geometry import Pose, Stop
+from astar_planner.model.arrays import WorldPoints
+from astar_planner.model.geometry import Point, Pose, Stop
 from astar_planner.model.path import Path
 from astar_planner.planning.planner import Planner
 from astar_planner.planning.validity import is_valid
 from astar_planner.replanning.hysteresis import better_of
+from astar_planner.replanning.lookout import Doubts, first_obstruction, lookouts
 from astar_planner.replanning.snapshot import Scene
 from astar_planner.search.deadline import Cancelled
 from astar_planner.search.grid import Exploration
 
 LONG_DETOUR = 2.0  # metres; a way round that adds less is taken at once
 CROWDED, SIDESTEP = 0.5, 0.4  # metres; with marks that near the goal, only this much is
+MOST_LOOKOUTS = 8  # each takes a search; more find one that a long body can get to
 EDGE_TOLERANCE = 1.0  # metres by which a stand-in for a goal beyond the map may move
 
 
@@ -38,7 +42,8 @@ class Rest(NamedTuple):
 class Outcome(NamedTuple):
     path: Path
     is_long_detour: bool = False  # round live obstacles, which may soon be gone
-    ends_short: bool = False  # at the map's edge, on the way to a stop beyond it
+    ends_short: bool = False  # at the map's edge or a lookout, on the way to a stop beyond it
+    looks_at: Point | None = None  # the doubted mark that its last pose faces
 
 
 @dataclass(frozen=True)
@@ -48,17 +53,44 @@ class Trip:
     stops: tuple[Pose, ...]
     explorations: list[Exploration] | None  # filled for somebody who is looking
 
-    def plan(self, planner: Planner, cancelled: Cancelled, earlier: Rest | None) -> Outcome:
+    def plan(
+        self, planner: Planner, cancelled: Cancelled, earlier: Rest | None, doubts: Doubts
+    ) -> Outcome:
         try:
             path = self._path(planner, cancelled)
-        except GoalBlockedError as error:
+        except PlanningCancelledError:
+            raise
+        except PlanningError as error:
+            if look := self._look(planner, cancelled, doubts, math.inf):
+                return look
             # People on the goal will leave. A costmap does not say which obstacles are people.
-            if planner.settings.map_is_costmap or self._unobstructed(planner, cancelled):
+            if isinstance(error, GoalBlockedError) and (
+                planner.settings.map_is_costmap or self._path_among(NO_POINTS, planner, cancelled)
+            ):
                 raise NoPathError(str(error)) from None
             raise
-        return Outcome(
-            path, self._is_long_detour(planner, cancelled, path, earlier), self._explores
-        )
+        is_long_detour = self._is_long_detour(planner, cancelled, path, earlier)
+        if is_long_detour and (look := self._look(planner, cancelled, doubts, path.length)):
+            return look
+        return Outcome(path, is_long_detour, self._explores)
+
+    def _look(
+        self, planner: Planner, cancelled: Cancelled, doubts: Doubts, detour: float
+    ) -> Outcome | None:
+        """A path to a lookout, if only doubted marks close a way far shorter than `detour`."""
+        hoped = self._path_among(doubts.trusted, planner, cancelled)
+        if hoped is None or hoped.length > detour - LONG_DETOUR:
+            return None
+        if (obstruction := first_obstruction(hoped, doubts.doubted, self.scene)) is None:
+            return None
+        via = self.stops[: sum(index < obstruction.pose for index in hoped.via_indices)]
+        poses = lookouts(self.scene, (self.start, *via)[-1], obstruction.mark, doubts)
+        for pose in islice(poses, MOST_LOOKOUTS):
+            path = replace(self, stops=(*via, pose))._path_or_none(planner, cancelled)
+            if path is not None and path.length < detour:
+                offset = math.dist(path.poses[-1, :2], self.stops[-1][:2])
+                return Outcome(replace(path, goal_offset=offset), False, True, obstruction.mark)
+        return None
 
     def improve(self, planner: Planner, cancelled: Cancelled, rest: Rest, gain: float) -> Outcome:
         path = better_of(
@@ -78,6 +110,7 @@ class Trip:
         return self.scene.settings.allow_unknown and self._stops_on_map < len(self.stops)
 
     def _path(self, planner: Planner, cancelled: Cancelled) -> Path:
+        planner.update_obstacles(self.scene.obstacles)
         observer = None if self.explorations is None else self.explorations.append
         if not self._explores:
             *via, goal = self.stops
@@ -122,19 +155,22 @@ class Trip:
             return is_live or is_valid(without_marks, earlier.path, earlier.first)
         if math.dist(self.start[:2], self.stops[-1][:2]) >= worth_a_wait:
             return False
-        direct = self._unobstructed(planner, cancelled)
+        direct = self._path_among(NO_POINTS, planner, cancelled)
         return direct is not None and direct.length < worth_a_wait
 
-    def _unobstructed(self, planner: Planner, cancelled: Cancelled) -> Path | None:
-        """The path if the live obstacles were gone. None if there are none, or no path."""
-        if not len(self.scene.obstacles):
+    def _path_among(
+        self, obstacles: WorldPoints, planner: Planner, cancelled: Cancelled
+    ) -> Path | None:
+        """The path if only those live obstacles were left. None if that is all, or with no path."""
+        if len(obstacles) == len(self.scene.obstacles):
             return None
-        planner.update_obstacles(NO_POINTS)
+        scene = replace(self.scene, obstacles=obstacles)
+        return replace(self, scene=scene, explorations=None)._path_or_none(planner, cancelled)
+
+    def _path_or_none(self, planner: Planner, cancelled: Cancelled) -> Path | None:
         try:
-            return replace(self, explorations=None)._path(planner, cancelled)
+            return self._path(planner, cancelled)
         except PlanningCancelledError:
             raise
         except PlanningError:
             return None
-        finally:
-            planner.update_obstacles(self.scene.obstacles)

@@ -2,7 +2,9 @@
 
 import numpy as np
 import pytest
+import shapely
 
+from support.bodies import bodies, rectangle
 from support.supervising import Rig
 from support.worlds import room, two_doors
 
@@ -96,7 +98,7 @@ def test_the_long_way_is_taken_after_detour_wait_and_a_sidestep_at_once():
 
 
 def test_people_on_the_goal_are_waited_for():
-    rig = Rig(room(), boxes=[(4.95, 0.3, 5.2, 1.7)], use_scan=True, goal_tolerance=0.1)
+    rig = Rig(room(), (3, 1, 0), boxes=[(4.95, 0.3, 5.2, 1.7)], use_scan=True, goal_tolerance=0.1)
     assert rig.state == "blocked"
     rig.boxes = []
     assert rig.step().goal_offset == 0
@@ -120,13 +122,48 @@ def test_a_robot_that_merely_stops_short_has_not_arrived():
 
 @pytest.mark.compiled
 def test_a_robot_between_two_shut_doors_gives_up_rather_than_shuttle():
-    """Only a short lidar sees that they are shut, and each is forgotten on the way to the other."""
+    """Only a short lidar sees that they are shut, and each is doubted on the way to the other."""
     rig = Rig(two_doors(), (2, 2.9, 0), None, SHUT_DOORS, use_scan=True, scan_persistence=2)
     rig.lidar = {"range_max": 1.2}
     rig.send((5, 3, 0))
     rig.drive(1000)
     assert rig.state == "failed"
     assert "obstacles that the scan saw" in rig.error
+
+
+@pytest.mark.compiled
+@pytest.mark.parametrize("nothing", [np.inf, 0.0])
+@pytest.mark.parametrize("has_left", [False, True])
+@pytest.mark.parametrize("robot", [{}, {"footprint": rectangle(-0.2, 0.2, 0.15)}])
+def test_the_robot_turns_to_look_at_a_person_behind_it(robot, has_left, nothing):
+    rig = Rig(two_doors(upper=False), (2.2, 1, 0), None, None, use_scan=True, **robot)
+    walls = [(0, 0, 0.01, 6), (5.99, 0, 6, 6), (2.9, 0, 3.1, 0.5), (2.9, 1.5, 3.1, 6)]
+    rig.lidar, rig.boxes = {"view": 180, "nothing": nothing}, [*walls, PERSON_IN_THE_DOOR]
+    rig.step()
+    rig.pose, rig.boxes = (2.2, 1, 3.1), walls if has_left else rig.boxes
+    rig.wait(15)
+    look = rig.send((5, 1, 0))
+    assert look.poses[:, 0].max() < 2.5
+    assert abs(look.poses[-1, 2]) < 0.5
+    rig.drive()
+    assert rig.state == ("reached" if has_left else "failed")
+
+
+@pytest.mark.compiled
+def test_a_forklift_that_has_parked_does_not_reverse_into_the_pallet_that_it_passed():
+    pallet, body = (5, 2.6, 5.8, 3.4), rectangle(-0.4, 1.4, 0.45)
+    truck = {"footprint": body, "minimum_turning_radius": 1, "allow_reversing": True}
+    rig = Rig(room(size=(12, 5)), (1, 3, 0), None, None, use_scan=True, reverse_penalty=1, **truck)
+    rig.lidar, rig.boxes = {"view": 270, "ahead": 1.4}, [pallet]
+    for goal in (10, 3, 0), (1, 3, 0):
+        rig.wait(15)
+        rig.send(goal)
+        track = []
+        rig.drive(until=lambda track=track: track.append(rig.pose))
+        assert rig.state == "reached"
+        assert (
+            not shapely.box(*pallet).intersects(bodies(rig.inputs.settings, np.array(track))).any()
+        )
 
 
 def test_a_goal_beyond_the_edge_leads_the_robot_on_while_the_map_grows():

@@ -30,9 +30,9 @@ def feed(rig, grid, boxes, robot, fault, rng):
     ranges[100:103] = 0.12  # a mast on the robot
     ranges[:] = {"nan": np.nan, "covered": -np.inf}.get(fault, ranges)
     if fault in ("stale", "unplaceable", "pose"):
-        inputs.lidars.refuse("lidar", fault)
+        inputs.sensors.refuse("scan", fault)
     elif fault != "dead":
-        inputs.absorb("lidar", replace(scan, ranges=ranges), rig.now)
+        rig.absorb(replace(scan, ranges=ranges))
     for name, content in (("map", grid), ("mask", MASK)):
         if fault == name:
             getattr(inputs, name).refuse("it is damaged")

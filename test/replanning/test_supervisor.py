@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from astar_planner import GridMap, RouteGraph, Zone, Zones
-from astar_planner.errors import InputError, NoPathError
+from astar_planner import GridMap, Planner, RouteGraph, Zone, Zones
+from astar_planner.errors import InputError, NoPathError, PlanningTimeoutError
 from astar_planner.planning import pipeline
 from astar_planner.replanning.goal import FramedPose
 from astar_planner.replanning.requests import Request
@@ -62,6 +62,17 @@ def test_patience_runs_out():
     assert rig.state == "blocked"
     rig.step(30)
     assert (rig.step(1, two_doors()), rig.state) == (None, "failed")
+
+
+def test_a_replan_that_times_out_is_tried_again_though_nothing_changes(monkeypatch):
+    def too_slow(*_arguments, **_options):
+        raise PlanningTimeoutError("too slow")
+
+    rig = Rig(two_doors())
+    with monkeypatch.context() as patched:
+        patched.setattr(Planner, "plan", too_slow)
+        assert (rig.step(0, two_doors(lower=False)), rig.state) == (None, "blocked")
+    assert rig.wait(1).length > 8
 
 
 def test_an_impossible_goal_fails_at_once():

@@ -20,7 +20,7 @@ ANGLES = np.linspace(-np.pi, np.pi, 720, endpoint=False)
 def scan_of_a_box(header, distance):
     """A face 0.6 m wide straight ahead, or nothing."""
     ahead = np.cos(ANGLES).clip(1e-6)
-    hits = np.abs(distance * np.sin(ANGLES) / ahead) < 0.3
+    hits = (np.abs(distance * np.sin(ANGLES) / ahead) < 0.3) & (distance < 12)
     ranges = array.array("f", np.where(hits, distance / ahead, np.inf))
     scan = LaserScan(header=header, range_min=0.05, range_max=12.0, ranges=ranges)
     scan.angle_min, scan.angle_increment = -np.pi, np.pi / 360

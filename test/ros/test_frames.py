@@ -97,8 +97,11 @@ def test_the_newest_stamp_is_found_although_a_float_cannot_hold_it(world):
 def test_a_lidar_mounted_upside_down_is_recognised(world):
     world.place("base_link", "lidar", 0.2, Quaternion(x=1.0, w=0.0))
     world.place("base_link", "mast", 0.1, QUARTER_TURN)
-    assert world.frames.lookup_with_side("base_link", "lidar", MAX_AGE) == ((0.2, 0.0, 0.0), True)
-    assert not world.frames.lookup_with_side("base_link", "mast", MAX_AGE)[1]
+    lidar, mast = (
+        world.frames.lookup_matrix("base_link", frame, MAX_AGE) for frame in ("lidar", "mast")
+    )
+    assert lidar @ (1, 2, 3, 1) == pytest.approx((1.2, -2, -3, 1))
+    assert mast @ (1, 2, 3, 1) == pytest.approx((-1.9, 1, 3, 1))
 
 
 def test_a_rewound_clock_forgets_moving_frames_and_keeps_fixed_ones(world):

@@ -9,17 +9,19 @@ import signal
 import numpy as np
 import pytest
 from ament_index_python.packages import get_packages_with_prefixes
-from geometry_msgs.msg import TransformStamped
+from geometry_msgs.msg import Quaternion, TransformStamped, Vector3
 from nav_msgs.msg import OccupancyGrid, Path
 from rcl_interfaces.srv import GetParameters
 from rclpy.action import ActionClient
 from rclpy.qos import qos_profile_sensor_data
-from sensor_msgs.msg import LaserScan
+from sensor_msgs.msg import LaserScan, PointCloud2
 from std_msgs.msg import Header
 
-from support.messages import grid_message
+from support.messages import cloud_message, grid_message
+from support.oracles import least_clearance
 from support.planner_node import LATCHED, PlannerClient, stamped
 from support.shared import ROOT
+from support.supervising import cloud_of
 from support.worlds import room
 
 tf2_ros = pytest.importorskip("tf2_ros")
@@ -164,6 +166,24 @@ def test_no_argument_leaks_to_a_later_launch_file(probe, their_nav2, tmp_path, n
     assert "Later: own own own" in launch.output
     # launch hangs if it is interrupted while it starts a process.
     probe.wait_for(lambda: last_words in launch.output, "every process to start")
+
+
+@needs_launch
+def test_a_camera_named_at_launch_is_placed_by_tf(probe):
+    cloud = cloud_of([(3.01, 1.7, 0, 3.05, 2.3, 0.25)], (1, 2, 0), lens=(0.1, 0, 0.4))
+    lens = TransformStamped(header=Header(frame_id="base_link"), child_frame_id="lens")
+    lens.transform.translation = Vector3(x=0.1, z=0.4)
+    lens.transform.rotation = Quaternion(x=-0.5, y=0.5, z=-0.5, w=0.5)
+    fixed = tf2_ros.StaticTransformBroadcaster(probe)
+    fixed.sendTransform(lens)
+    broadcast(probe, ("map", "base_link", 1, 2, (0, 0, 1)))
+    launch = launcher(probe, "planner.launch.py", "cloud_topics:=points")
+    planner = PlannerClient(probe, room(), launch=launch)
+    clouds = probe.connected(PointCloud2, "points", qos_profile_sensor_data)
+    probe.create_timer(
+        0.1, lambda: clouds.publish(cloud_message(cloud.points, planner.header("lens")))
+    )
+    assert least_clearance(room((3, 1.75, 3.05, 2.25)), planner.plan_to(5, 2)) > 0.22
 
 
 def test_an_upside_down_lidar_is_placed_by_tf(probe):

@@ -7,11 +7,12 @@ import numpy as np
 
 from astar_planner.errors import TransformError
 from astar_planner.model.geometry import compose
-from astar_planner.node_settings import NodeSettings
 from astar_planner.replanning.goal import FramedPose, Goal
 from astar_planner.replanning.planning_thread import PlanningThread
+from astar_planner.replanning.sensing.cloud import Cloud
 from astar_planner.replanning.sensing.inputs import Inputs
 from astar_planner.replanning.sensing.scan import Scan
+from astar_planner.replanning.sensing.sensors import Source
 from astar_planner.replanning.supervisor import Supervisor
 
 ANGLES = np.linspace(-np.pi, np.pi, 240, endpoint=False)
@@ -38,14 +39,41 @@ class ManualExecutor(Executor):
                 future.set_exception(error)
 
 
-def scan_of(boxes, pose, range_min=0.05, range_max=8.0):
-    """Exact ranges to boxes (left, bottom, right, top), with -inf and inf as in REP 117."""
-    rays = np.column_stack([np.cos(pose[2] + ANGLES), np.sin(pose[2] + ANGLES)]) + 1e-12
-    sides = (np.reshape(boxes, (-1, 1, 2, 2)) - pose[:2]) / rays[:, None]
-    enters, leaves = sides.min(axis=2).max(axis=2), sides.max(axis=2).min(axis=2)
-    ranges = np.where((enters <= leaves) & (leaves > 0), enters, np.inf).min(axis=0, initial=np.inf)
-    ranges[ranges > range_max], ranges[ranges < range_min] = np.inf, -np.inf
-    return Scan(pose, pose, ANGLES[0], ANGLES[1] - ANGLES[0], range_min, range_max, ranges)
+def distances_to(boxes, origin, rays):
+    """Along each ray to the nearest box: its least corner, then its greatest, in 2 or 3 axes."""
+    corners = np.reshape(boxes, (-1, 2, len(origin), 1)) - np.reshape(origin, (-1, 1))
+    one, other = (corners / (rays.T + 1e-12)).swapaxes(0, 1)
+    enters, leaves = np.minimum(one, other).max(axis=1), np.maximum(one, other).min(axis=1)
+    return np.where((enters <= leaves) & (leaves > 0), enters, np.inf).min(axis=0, initial=np.inf)
+
+
+def scan_of(boxes, pose, range_min=0.05, range_max=8.0, view=360, nothing=np.inf, ahead=0.0):
+    """Exact ranges to boxes (left, bottom, right, top), from `ahead` of the base."""
+    angles = ANGLES[np.abs(ANGLES) <= np.radians(view / 2) + 1e-9]
+    sensor = compose(pose, (ahead, 0, 0))
+    rays = np.column_stack([np.cos(pose[2] + angles), np.sin(pose[2] + angles)])
+    ranges = distances_to(boxes, sensor[:2], rays)
+    ranges[ranges < range_min] = -np.inf
+    ranges[ranges > range_max] = nothing
+    return Scan(sensor, pose, angles[0], angles[1] - angles[0], range_min, range_max, ranges)
+
+
+def cloud_of(boxes, pose, lens=(0.1, 0.0, 0.4), size=(96, 72), in_base_frame=False, depth=6.0):
+    """A level depth camera's view, 87 by 58 degrees, of the floor and of boxes.
+
+    Those are (left, bottom, underside, right, top, height).
+    """
+    right, down = np.meshgrid(np.linspace(-0.95, 0.95, size[0]), np.linspace(-0.55, 0.55, size[1]))
+    optical = np.stack([right, down, np.ones_like(right)], axis=-1).reshape(-1, 3)
+    mount = np.array([[0, 0, 1, lens[0]], [-1, 0, 0, lens[1]], [0, -1, 0, lens[2]], [0, 0, 0, 1.0]])
+    cos, sin = np.cos(pose[2]), np.sin(pose[2])
+    rays = optical @ mount[:3, :3].T @ [[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]]
+    origin = *compose(pose, (*lens[:2], 0))[:2], lens[2]
+    depths = distances_to([*boxes, (-99, -99, -1, 99, 99, 0)], origin, rays)
+    points = optical * np.where((depths > 0.2) & (depths < depth), depths, np.nan)[:, None]
+    if in_base_frame:
+        points, mount = points @ mount[:3, :3].T + lens, np.eye(4)
+    return Cloud(pose, mount, np.rec.fromarrays(points.T, names="x,y,z").reshape(size[::-1]))
 
 
 class Rig:
@@ -59,7 +87,7 @@ class Rig:
         self.lidar, self.published, self.statuses = {}, [], []
         self.executor = ManualExecutor()
         self.inputs, self.supervisor = Inputs(self), Supervisor(PlanningThread(self.executor))
-        self.inputs.configure(NodeSettings(**{"patience": 30, "max_table_memory": 0, **settings}))
+        self.set(**{"patience": 30, "max_table_memory": 0, **settings})
         self.step(0, grid)
         if goal:
             self.send(goal)
@@ -75,7 +103,11 @@ class Rig:
         return pose if source == target else compose(self.frames[source, target], pose)
 
     def set(self, **settings):
-        self.inputs.configure(replace(self.inputs.settings, **settings))
+        self.inputs.configure(new := replace(self.inputs.settings, **settings))
+        self.inputs.sensors.declare(new.scan_topics if new.use_scan else (), new.cloud_topics)
+
+    def absorb(self, reading, frame="lidar", topic="scan"):
+        self.inputs.absorb(Source(topic, frame), reading, self.now)
 
     def send(self, *stops, frame=""):
         self.goal = Goal(tuple(FramedPose(stop, frame) for stop in stops))
@@ -88,7 +120,7 @@ class Rig:
         if grid:
             self.inputs.map.accept(grid, self.inputs.frame, self.now)
         if self.inputs.settings.use_scan and self.boxes is not None and self.pose:
-            self.inputs.absorb("lidar", scan_of(self.boxes, self.pose, **self.lidar), self.now)
+            self.absorb(scan_of(self.boxes, self.pose, **self.lidar))
         self.snapshot = self.inputs.snapshot(self.now)
         decision = self.supervisor.step(self.snapshot)
         self.published += [decision.path] * decision.publishes

@@ -10,8 +10,8 @@ from astar_planner.model.grid import GridMap
 from astar_planner.model.zones import Zones
 from astar_planner.node_settings import NodeSettings
 from astar_planner.replanning.sensing.feeds import FileFeed, GridFeed
-from astar_planner.replanning.sensing.lidars import Lidars
-from astar_planner.replanning.sensing.scan import Scan
+from astar_planner.replanning.sensing.observation import Walls
+from astar_planner.replanning.sensing.sensors import Reading, Sensors, Source
 from astar_planner.replanning.snapshot import Localisation, Scene, Snapshot
 from astar_planner.search.route_graph import RouteGraph
 
@@ -24,10 +24,9 @@ class Inputs:
         localisation: Localisation,
         map_topic: str = "map",
         mask_topic: str = "keepout_mask",
-        scan_topic: str = "scan",
     ) -> None:
         self.map, self.mask = GridFeed(map_topic), GridFeed(mask_topic)
-        self.lidars, self._scan_topic = Lidars(scan_topic), scan_topic
+        self.sensors = Sensors()
         self._localisation = localisation
         self._scene: Scene | None = None
         self._placed: tuple[GridMap, GridMap] | None = None  # a mask, and it in the map's frame
@@ -46,38 +45,35 @@ class Inputs:
         """ValueError, with nothing changed, if the settings do not suit the map in use."""
         if self._scene is not None:
             radii_in_cells(settings, self._scene.grid.resolution)
-        if settings.use_scan != self.settings.use_scan:
-            self.lidars = Lidars(self._scan_topic)
         if settings.for_planner() != self._planning:
             self._planning = settings.for_planner()
         self.map.expect(settings.costmap_timeout if settings.map_is_costmap else None)
         self.settings = settings
 
-    def absorb(self, lidar: str, scan: Scan, taken_at: float) -> None:
-        """The scan must be placed in the map's frame, so there must be a map."""
+    def absorb(self, source: Source, reading: Reading, taken_at: float) -> None:
+        """The reading must be placed in the map's frame, so there must be a map."""
         assert self.map.grid is not None
         self._notice_new_floor()
-        self.lidars.absorb(lidar, scan, taken_at, self.map.grid, self.settings)
+        self.sensors.absorb(source, reading, taken_at, Walls(self.map.grid, self.settings))
 
     def snapshot(self, now: float) -> Snapshot:
         fault = None
         try:
             self._notice_new_floor()
             self._update_scene(now)
-            if self.settings.use_scan:
-                self.lidars.check(now, self.settings.scan_timeout)
+            self.sensors.check(now, self.settings.scan_timeout)
         except InputError as error:
             fault = error
-        frame, map_id = self.frame, self.map.map_id
         return Snapshot(
-            now,
-            self.settings,
-            self._localisation,
-            self._scene,
-            frame,
-            map_id,
-            fault,
-            self.map.clear_pending_since,
+            now=now,
+            settings=self.settings,
+            localisation=self._localisation,
+            scene=self._scene,
+            frame=self.frame,
+            map_id=self.map.map_id,
+            fault=fault,
+            marks=self.sensors.marks,
+            clear_pending_since=self.map.clear_pending_since,
         )
 
     def pose_fault(self) -> TransformError | None:
@@ -92,7 +88,7 @@ class Inputs:
     def _notice_new_floor(self) -> None:
         if self._floor != (floor := (self.map.frame, self.map.map_id)):
             self._floor = floor
-            self.lidars.forget_marks()
+            self.sensors.forget_marks()
 
     def _update_scene(self, now: float) -> None:
         self.map.check(now)
@@ -104,7 +100,7 @@ class Inputs:
             "grid": grid,
             "settings": self._planning,
             "keepout": self._keepout(grid, now),
-            "obstacles": self.lidars.obstacles,
+            "obstacles": self.sensors.obstacles,
             "route_graph": self.lanes.content() if self.lanes else None,
             "zones": self.zones.content() if self.zones else None,
         }

@@ -2,11 +2,13 @@
 
 import math
 
+import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Pose as PoseMessage
-from geometry_msgs.msg import Quaternion
+from geometry_msgs.msg import Quaternion, Transform
 from std_msgs.msg import Header
 
+from astar_planner.model.arrays import Array
 from astar_planner.model.geometry import Pose, coordinates
 from astar_planner.ros.convert.cdr import Reader
 
@@ -29,6 +31,16 @@ def _yaw(*parts: float) -> float:
     length = math.hypot(*parts) or 1.0
     x, y, z, w = (part / length for part in parts)
     return math.atan2(2 * (w * z + x * y), w * w + x * x - y * y - z * z)
+
+
+def matrix_of(transform: Transform) -> Array:
+    """4 x 4, for a quaternion of unit length, as TF gives."""
+    shift, turn = transform.translation, transform.rotation
+    cross = np.array([[0, -turn.z, turn.y], [turn.z, 0, -turn.x], [-turn.y, turn.x, 0]])
+    matrix = np.eye(4)
+    matrix[:3, :3] += 2 * (turn.w * cross + cross @ cross)
+    matrix[:3, 3] = shift.x, shift.y, shift.z
+    return matrix
 
 
 def to_pose(message: PoseMessage, name: str = "the pose") -> Pose:

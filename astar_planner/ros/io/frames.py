@@ -4,15 +4,17 @@ import math
 import time
 from typing import Any
 
-from geometry_msgs.msg import TransformStamped
+import numpy as np
+from geometry_msgs.msg import Transform, TransformStamped
 from rclpy.clock import JumpThreshold
 from rclpy.duration import Duration
 from rclpy.node import Node
 from rclpy.time import Time
 
 from astar_planner.errors import TransformError
+from astar_planner.model.arrays import Array
 from astar_planner.model.geometry import IDENTITY, Pose, compose
-from astar_planner.ros.convert.messages import seconds, yaw_of
+from astar_planner.ros.convert.messages import matrix_of, seconds, yaw_of
 
 try:
     import tf2_ros
@@ -69,28 +71,30 @@ class Frames:
 
     def lookup(self, target: str, source: str, max_age: float, at: float = 0.0) -> Pose:
         """The pose of frame `source` in frame `target`: at the time `at`, or else the latest."""
-        return self.lookup_with_side(target, source, max_age, at)[0]
-
-    def lookup_with_side(
-        self, target: str, source: str, max_age: float, at: float = 0.0
-    ) -> tuple[Pose, bool]:
-        """As `lookup`, and whether `source` is upside down, as some lidars are mounted."""
         if source == target:
-            return IDENTITY, False
-        try:
-            found = self._fresh_transform(target, source, max_age, at)
-        except TransformError:
-            if time.monotonic() > self._rewound_at + STRAGGLER_WAIT:
-                self._forget(rewound_at=math.inf)
-            raise
-        shift, turn = found.transform.translation, found.transform.rotation
-        return (shift.x, shift.y, yaw_of(turn)), math.hypot(turn.x, turn.y) > math.sqrt(0.5)
+            return IDENTITY
+        found = self._transform(target, source, max_age, at)
+        return found.translation.x, found.translation.y, yaw_of(found.rotation)
+
+    def lookup_matrix(self, target: str, source: str, max_age: float, at: float = 0.0) -> Array:
+        """As `lookup`, in three dimensions: 4 x 4."""
+        if source == target:
+            return np.eye(4)
+        return matrix_of(self._transform(target, source, max_age, at))
 
     def express(self, pose: Pose, source: str, target: str, max_age: float) -> Pose:
         """A pose of frame `source` in frame `target`. An empty `source` means `target`."""
         if source in ("", target):
             return pose
         return compose(self.lookup(target, source, max_age), pose)
+
+    def _transform(self, target: str, source: str, max_age: float, at: float) -> Transform:
+        try:
+            return self._fresh_transform(target, source, max_age, at).transform
+        except TransformError:
+            if time.monotonic() > self._rewound_at + STRAGGLER_WAIT:
+                self._forget(rewound_at=math.inf)
+            raise
 
     def _fresh_transform(
         self, target: str, source: str, max_age: float, at: float

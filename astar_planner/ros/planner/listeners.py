@@ -18,32 +18,37 @@ from astar_planner.replanning.steady_time import SteadyTime
 from astar_planner.ros.io.frames import Frames
 from astar_planner.ros.io.grid_listener import GridListener
 from astar_planner.ros.io.robot_pose import RobotPose
-from astar_planner.ros.io.scan_listener import ScanListener
+from astar_planner.ros.io.sensor_listener import SensorListener
 
 
 class Listeners:
-    """`on_change` is called after each map, mask or scan, and `on_pose` after each pose."""
+    """`on_change` is called after each map, mask or reading, and `on_pose` after each pose."""
 
     def __init__(
         self, node: Node, on_change: Callable[[], object], on_pose: Callable[[], None]
     ) -> None:
-        topics = map(node.resolve_topic_name, ("map", "keepout_mask", "scan"))
+        self._node = node
+        topics = map(node.resolve_topic_name, ("map", "keepout_mask"))
         self.inputs = inputs = Inputs(self, *topics)
         self._frames, self._time = Frames(node), SteadyTime()
         self._robot = RobotPose(node, self._frames, lambda: inputs.settings, on_pose)
         listen = partial(GridListener, node, now=self.now, on_change=on_change)
         listen("map", inputs.map, may_be_nav2s=True)
         listen("keepout_mask", inputs.mask)
-        self._scans = ScanListener(node, self._frames, self._robot, on_change)
+        self._sensors = SensorListener(node, inputs, self._frames, self._robot, on_change)
 
     def configure(self, settings: NodeSettings) -> None:
         """ValueError, with nothing changed, if the settings do not suit the map or the files."""
         inputs = self.inputs
         lanes = _feed_for(settings.route_graph, load_graph, inputs.lanes)
         zones = _feed_for(settings.zones, load_zones, inputs.zones)
+        scan_topics = self._resolved(settings.scan_topics if settings.use_scan else ())
+        cloud_topics = self._resolved(settings.cloud_topics)
+        if shared := set(scan_topics) & set(cloud_topics):
+            raise ValueError(f"{min(shared)} is in both scan_topics and cloud_topics")
         inputs.configure(settings)
         inputs.lanes, inputs.zones = lanes, zones
-        self._scans.enable(settings.use_scan)
+        self._sensors.listen(scan_topics, cloud_topics)
 
     def now(self) -> float:
         # Under use_sim_time with no /clock, a goal must still time out.
@@ -51,7 +56,7 @@ class Listeners:
 
     def snapshot(self) -> Snapshot:
         now = self.now()
-        self._scans.deliver(self.inputs, now)
+        self._sensors.deliver(now)
         return self.inputs.snapshot(now)
 
     def feed_on(self, topic: str) -> GridFeed | None:
@@ -60,6 +65,12 @@ class Listeners:
         return next(
             (each for each in feeds if topic in (each.topic, f"{each.topic}_updates")), None
         )
+
+    def _resolved(self, topics: tuple[str, ...]) -> list[str]:
+        try:
+            return [self._node.resolve_topic_name(topic) for topic in topics]
+        except RuntimeError:
+            raise ValueError(f"{list(topics)} holds a name that no topic can have") from None
 
     # The snapshots' `Localisation`
 

@@ -55,7 +55,6 @@ class Loop:
         if self._goal_timer.is_canceled():
             self._goal_timer.reset()
         self._pose_fault = None
-        self.listeners.inputs.lidars.forget_returns()
         self.supervisor.set_goal(goal, self.listeners.now(), refusal)
         self.step()
 
@@ -119,7 +118,6 @@ class Loop:
         inputs, is_idle = self.listeners.inputs, not self.supervisor.status.state.is_active
         self._pose_fault = inputs.pose_fault() if is_idle else None
         if is_idle:
-            inputs.lidars.forget_returns()
             self._goal_timer.cancel()
         self._plan.greet_newcomers()
         self.diagnostics.repeat()

@@ -21,6 +21,10 @@ def assert_holds(rig, words):
     assert words in rig.error
 
 
+def passes_the_door(rig):
+    return any(path.poses[:, 0].max() > 2.7 for path in rig.published if path)
+
+
 def test_a_stale_pose_stops_the_robot_until_it_returns():
     rig = Rig(room())
     rig.pose = None
@@ -46,9 +50,10 @@ def test_scans_that_say_nothing_are_as_bad_as_none(reading):
     rig = Rig(room(), use_scan=True)
     rig.boxes, blank = None, scan_of([], rig.pose)
     for _ in range(10):
-        rig.inputs.absorb("lidar", replace(blank, ranges=np.full(240, reading)), rig.now)
+        rig.absorb(replace(blank, ranges=np.full(240, reading)))
         rig.step(0.11)
     assert_holds(rig, "no reading")
+    assert "scan_invalid_is_free" in rig.error
 
 
 def test_a_goal_sent_while_the_lidar_is_down_starts_when_it_is_back():
@@ -61,9 +66,11 @@ def test_a_goal_sent_while_the_lidar_is_down_starts_when_it_is_back():
 def test_a_door_within_range_min_is_not_forgotten():
     rig = Rig(two_doors(upper=False), boxes=SHUT_DOOR, use_scan=True, patience=60)
     rig.lidar, rig.pose = {"range_min": 0.9}, (2.5, 1, 0)
-    assert rig.wait(30) is None
+    rig.wait(30)
+    assert not passes_the_door(rig)
     rig.boxes = []
-    assert rig.step() is not None
+    rig.step()
+    assert passes_the_door(rig)
 
 
 def test_a_door_that_shuts_within_range_min_stops_the_robot():
@@ -72,14 +79,49 @@ def test_a_door_that_shuts_within_range_min_stops_the_robot():
     assert rig.step() is None
 
 
-def test_two_lidars_keep_their_own_marks_and_both_must_work():
-    rig = Rig(two_doors(upper=False), use_scan=True)
-    rig.inputs.absorb("low", scan_of(SHUT_DOOR, rig.pose), rig.now)
-    assert_holds(rig, "obstacles that the scan saw")
-    rig.inputs.absorb("low", scan_of([], rig.pose), rig.now)
+@pytest.mark.parametrize("topic", ["scan", "low_scan"])
+def test_two_lidars_keep_their_own_marks_and_both_must_work(topic):
+    rig = Rig(two_doors(upper=False), use_scan=True, scan_topics=["scan", topic])
+    for _ in range(2):
+        rig.absorb(scan_of(SHUT_DOOR, rig.pose), "low", topic)
+        assert_holds(rig, "obstacles that the scan saw")
+    rig.absorb(scan_of([], rig.pose), "low", topic)
     assert rig.step() is not None
     rig.wait(1)
-    assert_holds(rig, "from 'low'")
+    assert_holds(rig, f"from 'low' on {topic}")
+
+
+@pytest.mark.parametrize("listed", [{"scan_topics": ["scan", "rear"]}, {"cloud_topics": ["rear"]}])
+def test_every_listed_topic_must_deliver(listed):
+    rig = Rig(room(), use_scan=True)
+    rig.set(**listed)
+    assert_holds(rig, "on rear yet")
+    rig.set(scan_topics=["scan"], cloud_topics=[])
+    assert rig.step() is not None
+
+
+def test_a_stray_scan_stops_nothing_for_long():
+    rig = Rig(two_doors(upper=False), use_scan=True)
+    rig.inputs.sensors.refuse("scan", "no transform from 'stray'")
+    assert rig.wait(5) is not None
+    rig.absorb(scan_of(SHUT_DOOR, rig.pose), "stray")
+    assert rig.wait(2) is not None
+
+
+@pytest.mark.parametrize("is_free", [False, True])
+@pytest.mark.parametrize("has_walls", [False, True])
+def test_a_lidar_that_misses_nearly_every_mapped_wall_has_failed(has_walls, is_free):
+    grid = two_doors() if has_walls else room()
+    rig = Rig(grid, boxes=None, use_scan=True, scan_invalid_is_free=is_free)
+    rig.absorb(replace(scan_of([], rig.pose), ranges=np.array([0.9] + [np.nan] * 239)))
+    assert (rig.step() is None) == has_walls
+    assert ("the map has walls in range" in rig.error) == has_walls
+
+
+def test_a_lidar_that_is_declared_to_say_zero_may_see_nothing_at_all():
+    rig = Rig(room(), boxes=None, use_scan=True, scan_invalid_is_free=True)
+    rig.absorb(scan_of([], rig.pose, nothing=0.0))
+    assert rig.step() is not None
 
 
 def test_the_robots_own_body_is_no_obstacle():
@@ -160,21 +202,28 @@ def test_a_large_file_is_read_elsewhere_and_is_missing_meanwhile(tmp_path):
 
 @pytest.mark.parametrize(
     ("settings", "gap"),
-    [({}, 0.19), ({"footprint": "[[0.3, 0.2], [-0.3, 0.2], [-0.3, -0.2], [0.3, -0.2]]"}, 0.33)],
+    [
+        ({}, 0.19),
+        ({"robot_radius": 0.5}, 0.38),
+        ({"robot_radius": 0.1}, 0.12),
+        ({"footprint": "[[0.3, 0.2], [-0.3, 0.2], [-0.3, -0.2], [0.3, -0.2]]"}, 0.33),
+    ],
 )
 @pytest.mark.compiled
-def test_a_thing_in_the_padding_is_an_obstacle_unless_it_moves_with_the_robot(settings, gap):
-    rig = Rig(room(), boxes=[(1 + gap, 0.99, 1.01 + gap, 1.01)], use_scan=True, **settings)
+def test_a_thing_outside_the_declared_body_is_an_obstacle_whatever_the_margin(settings, gap):
+    post = (1 + gap, 1.99, 1.01 + gap, 2.01)
+    rig = Rig(room(), (1, 2, 0), (5, 2, 0), [post], use_scan=True, **settings)
     assert len(rig.snapshot.scene.obstacles)
-    rig.pose, rig.boxes = (1, 1.5, 0), [(1 + gap, 1.49, 1.01 + gap, 1.51)]
-    rig.step()
-    assert not (rig.snapshot.scene.obstacles[:, 1] > 1.2).any()
+    assert rig.path is None or np.hypot(*(rig.path.poses[:, :2] - post[:2]).T).min() > gap - 0.02
 
 
 def test_a_lidar_that_looks_through_what_is_too_close_clears_nothing_there():
     rig = Rig(two_doors(upper=False), boxes=SHUT_DOOR, use_scan=True, patience=60)
     rig.lidar, rig.pose, rig.boxes = {"range_min": 0.9}, (2.5, 1, 0), []
-    assert rig.wait(30) is None
+    rig.wait(30)
+    assert not passes_the_door(rig)
+    rig.drive()
+    assert rig.state == "reached", "it backs off and looks again"
 
 
 def test_an_explorer_keeps_clear_of_what_it_sees_just_beyond_the_edge():
