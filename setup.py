@@ -8,6 +8,7 @@ SHARED = {
     "launch": "*.launch.py",
     "maps": "*.*",
     "worlds": "*.sdf",
+    "worlds/models": "*.sdf",
 }
 
 setup(

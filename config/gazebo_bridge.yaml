@@ -1,4 +1,4 @@
-# The topics that ros_gz_bridge carries between ROS and the robot in worlds/robot.sdf.
+# The topics that ros_gz_bridge carries between ROS and a robot in worlds/models.
 - ros_topic_name: cmd_vel
   gz_topic_name: /cmd_vel
   ros_type_name: geometry_msgs/msg/Twist

@@ -9,6 +9,8 @@ from launch.actions import (
     GroupAction,
     IncludeLaunchDescription,
     OpaqueFunction,
+    SetLaunchConfiguration,
+    Shutdown,
 )
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch_ros.actions import Node
@@ -16,6 +18,8 @@ from launch_ros.actions import Node
 PACKAGE = "astar_planner"
 SHARE = Path(get_package_share_directory(PACKAGE))
 ROBOTS = {"round": "planner", "amr": "amr", "forklift": "forklift", "car": "car"}
+# A launch that is terminated or killed does not end its processes, so the kernel must.
+END_WITH_LAUNCH = "setpriv --pdeathsig TERM"
 
 ARGUMENTS = [
     (
@@ -45,13 +49,19 @@ def nodes(context: LaunchContext) -> list[Action]:
             parameters=[Path(params_file).expanduser(), *parameters],
             remappings=tf,
             output="screen",
+            on_exit=Shutdown(),
         )
 
     planner = IncludeLaunchDescription(  # which reads map, rviz and the namespace for itself
         PythonLaunchDescriptionSource(str(SHARE / "launch/planner.launch.py")),
         launch_arguments={"params_file": params_file, "start_source": "odom"}.items(),
     )
-    return [planner, node("follower_node", {"start_source": "odom"}), node("robot_node")]
+    return [
+        SetLaunchConfiguration("launch-prefix", END_WITH_LAUNCH),
+        planner,
+        node("follower_node", {"start_source": "odom"}),
+        node("robot_node"),
+    ]
 
 
 def generate_launch_description() -> LaunchDescription:

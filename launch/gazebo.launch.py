@@ -1,15 +1,20 @@
-"""The office in Gazebo (Harmonic or later), with the planner, the follower and RViz."""
+"""A robot in Gazebo (Harmonic or later), with the planner, the follower and RViz."""
 
-import shlex
+import shutil
 from pathlib import Path
+from typing import NamedTuple
 
-from ament_index_python.packages import PackageNotFoundError, get_package_share_directory
+from ament_index_python.packages import get_package_share_directory, get_packages_with_prefixes
 from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import (
+    AppendEnvironmentVariable,
     DeclareLaunchArgument,
+    ExecuteProcess,
     GroupAction,
     IncludeLaunchDescription,
     OpaqueFunction,
+    SetLaunchConfiguration,
+    Shutdown,
 )
 from launch.conditions import IfCondition
 from launch.launch_description_sources import PythonLaunchDescriptionSource
@@ -18,14 +23,33 @@ from launch_ros.actions import Node
 
 PACKAGE = "astar_planner"
 SHARE = Path(get_package_share_directory(PACKAGE))
-LIDAR_HEIGHT = "0.25"  # as in worlds/robot.sdf
-ROBOTS = {"round": ("office.sdf", "planner.yaml"), "amr": ("office_amr.sdf", "amr.yaml")}
+LIDAR_HEIGHT = "0.25"  # as in worlds/models/sensors.sdf
+# A launch that is terminated or killed does not end its processes, so the kernel must.
+END_WITH_LAUNCH = "setpriv --pdeathsig TERM"
+
+
+class Robot(NamedTuple):
+    params_file: str
+    world: str
+    map: str
+
+
+ROBOTS = {
+    "round": Robot("planner.yaml", "office.sdf", "office.yaml"),
+    "amr": Robot("amr.yaml", "office_amr.sdf", "office.yaml"),
+    "forklift": Robot("forklift.yaml", "stockroom.sdf", "stockroom.yaml"),
+}
 
 
 def generate_launch_description() -> LaunchDescription:
     arguments = [
-        ("robot", "round", "amr is 1.0 m long and 0.6 m wide.", list(ROBOTS)),
-        ("params_file", "", "The planner's parameters, in place of that robot's.", None),
+        (
+            "robot",
+            "round",
+            "The forklift is in a stockroom, the others in an office.",
+            list(ROBOTS),
+        ),
+        ("params_file", "", "Parameters of your own, in place of that robot's.", None),
         ("headless", "false", "Whether to hide Gazebo's window.", None),
         ("rviz", "true", "Whether to open RViz.", None),
     ]
@@ -37,61 +61,60 @@ def generate_launch_description() -> LaunchDescription:
 
 
 def _everything(context: LaunchContext) -> list[Action]:
+    if not shutil.which("gz") or "ros_gz_bridge" not in get_packages_with_prefixes():
+        raise RuntimeError(
+            "Gazebo or its bridge is not installed: run `sudo apt install ros-$ROS_DISTRO-ros-gz`, "
+            "or use demo.launch.py, which needs no Gazebo"
+        )
     given = context.launch_configurations
-    world, params_file = ROBOTS[given["robot"]]
-    planner = _include(
-        SHARE / "launch/planner.launch.py",
-        map=str(SHARE / "maps/office.yaml"),
-        params_file=given["params_file"] or str(SHARE / "config" / params_file),
-        namespace="",
-        start_source="odom",
-        use_scan="true",
-        use_sim_time="true",
+    robot = ROBOTS[given["robot"]]
+    params_file = Path(given["params_file"] or SHARE / "config" / robot.params_file).expanduser()
+    planner = IncludeLaunchDescription(
+        PythonLaunchDescriptionSource(str(SHARE / "launch/planner.launch.py")),
+        launch_arguments={
+            "map": str(SHARE / "maps" / robot.map),
+            "params_file": str(params_file),
+            "namespace": "",
+            "start_source": "odom",
+            "use_scan": "true",
+            "use_sim_time": "true",
+        }.items(),
     )
-    follower = _node(PACKAGE, "follower_node", start_source="odom")
-    return [*_simulator(context, SHARE / "worlds" / world), planner, follower]
-
-
-def _simulator(context: LaunchContext, world: Path) -> list[Action]:
-    gz_sim, _bridge = map(_require, ("ros_gz_sim", "ros_gz_bridge"))
-    gz_args = ["-r", str(world)]
-    if IfCondition(LaunchConfiguration("headless")).evaluate(context):
-        gz_args += ["-s", "--headless-rendering"]
+    bridged = {"config_file": str(SHARE / "config/gazebo_bridge.yaml")}
     lidar_mount = ["--frame-id", "base_link", "--child-frame-id", "lidar", "--z", LIDAR_HEIGHT]
     return [
-        _include(
-            gz_sim / "launch/gz_sim.launch.py", gz_args=shlex.join(gz_args), on_exit_shutdown="true"
-        ),
-        _node(
-            "ros_gz_bridge",
-            "parameter_bridge",
-            config_file=str(SHARE / "config/gazebo_bridge.yaml"),
-        ),
-        _node("tf2_ros", "static_transform_publisher", *lidar_mount),
+        SetLaunchConfiguration("launch-prefix", END_WITH_LAUNCH),
+        planner,  # first, since it checks its files and RViz before anything starts
+        _node(PACKAGE, "follower_node", params_file, {"start_source": "odom"}),
+        _node("ros_gz_bridge", "parameter_bridge", bridged),
+        _node("tf2_ros", "static_transform_publisher", arguments=lidar_mount),
+        AppendEnvironmentVariable("GZ_SIM_RESOURCE_PATH", str(SHARE / "worlds/models")),
+        *_gazebo(context, SHARE / "worlds" / robot.world),
     ]
 
 
-def _require(package: str) -> Path:
-    try:
-        return Path(get_package_share_directory(package))
-    except PackageNotFoundError:
-        raise RuntimeError(
-            f"{package} is not installed: run `sudo apt install ros-$ROS_DISTRO-ros-gz`, "
-            "or use demo.launch.py, which needs no Gazebo"
-        ) from None
+def _gazebo(context: LaunchContext, world: Path) -> list[Action]:
+    """The server and the window, each as a child of the launch.
+
+    ros_gz_sim's launch file puts a shell in between, and a launch that ends signals only that.
+    """
+    server = ["-s", "-r", str(world)]
+    if IfCondition(LaunchConfiguration("headless")).evaluate(context):
+        parts = [[*server, "--headless-rendering"]]
+    else:
+        parts = [server, ["-g"]]
+    return [
+        ExecuteProcess(cmd=["gz", "sim", *part], output="screen", on_exit=Shutdown())
+        for part in parts
+    ]
 
 
-def _include(path: Path, **arguments: str) -> Action:
-    return IncludeLaunchDescription(
-        PythonLaunchDescriptionSource(str(path)), launch_arguments=arguments.items()
-    )
-
-
-def _node(package: str, executable: str, *arguments: str, **parameters: str) -> Action:
+def _node(package: str, executable: str, *parameters: object, **options: object) -> Action:
     return Node(
         package=package,
         executable=executable,
-        arguments=list(arguments),
-        parameters=[{"use_sim_time": True, **parameters}],
+        parameters=[*parameters, {"use_sim_time": True}],
         output="screen",
+        on_exit=Shutdown(),
+        **options,
     )

@@ -1,4 +1,4 @@
-# Made from worlds/floor_plan.yaml by `make world`. (0, 0) is free floor in the lobby.
+# Made from worlds/office.yaml by `make world`. The robot starts at (0, 0).
 image: office.png
 mode: trinary
 resolution: 0.05

@@ -1,23 +1,23 @@
-"""Makes the map and the Gazebo worlds from the floor plan: `python -m worlds.generate`."""
+"""Makes the maps and the Gazebo worlds from the floor plans: `python -m worlds.generate`."""
 
 from pathlib import Path
 
 from worlds.floor_plan import read_floor_plan
 from worlds.to_map import write_map
-from worlds.to_sdf import write_world
+from worlds.to_sdf import write_building, write_world
 
 WORLDS = Path(__file__).resolve().parent
-# The long robot of config/amr.yaml is the round one in another shell.
-ROUND_BODY = "<cylinder><radius>0.17</radius><length>0.18</length></cylinder>"
-BODIES = {"office.sdf": ROUND_BODY, "office_amr.sdf": "<box><size>1 0.6 0.18</size></box>"}
+BUILDINGS = ("office", "stockroom")
 
 
 def generate(maps: Path, worlds: Path) -> None:
-    plan = read_floor_plan(WORLDS / "floor_plan.yaml")
-    write_map(plan, maps / "office.yaml")
-    robot = (WORLDS / "robot.sdf").read_text()
-    for name, body in BODIES.items():
-        write_world(plan, robot.replace(ROUND_BODY, body), worlds / name)
+    for name in BUILDINGS:
+        plan = read_floor_plan(WORLDS / f"{name}.yaml")
+        write_map(plan, maps / f"{name}.yaml")
+        write_building(plan, worlds / f"models/{name}.sdf")
+    write_world("office", "round", worlds / "office.sdf")
+    write_world("office", "amr", worlds / "office_amr.sdf")
+    write_world("stockroom", "forklift", worlds / "stockroom.sdf")
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ FREE_GREY, UNKNOWN_GREY, OCCUPIED_GREY = 254, 205, 0
 ROUNDING = 1e-6  # a face that lies on a cell's edge does not reach into that cell
 
 MAP_YAML = """\
-# Made from worlds/floor_plan.yaml by `make world`. (0, 0) is free floor in the lobby.
+# Made from worlds/{name} by `make world`. The robot starts at (0, 0).
 image: {image}
 mode: trinary
 resolution: {resolution}
@@ -46,7 +46,9 @@ def write_map(plan: FloorPlan, path: Path) -> None:
     image = path.with_suffix(".png")
     Image.fromarray(greys[::-1]).save(image, optimize=True)
     path.write_text(
-        MAP_YAML.format(image=image.name, resolution=plan.resolution, x=low[0], y=low[1])
+        MAP_YAML.format(
+            name=path.name, image=image.name, resolution=plan.resolution, x=low[0], y=low[1]
+        )
     )
 
 

@@ -1,4 +1,4 @@
-"""A floor plan as a Gazebo world that holds the robot and needs no download."""
+"""A floor plan as a Gazebo model, and the world that puts a robot in it."""
 
 from pathlib import Path
 from textwrap import indent
@@ -7,9 +7,9 @@ from worlds.floor_plan import FloorPlan, Solid
 
 WORLD = """\
 <?xml version="1.0"?>
-<!-- Made from floor_plan.yaml and robot.sdf by `make world`. -->
+<!-- Made by `make world`. It needs the folder `models` on GZ_SIM_RESOURCE_PATH. -->
 <sdf version="1.9">
-  <world name="office">
+  <world name="{building}">
     <physics name="coarse" type="ignored">
       <max_step_size>0.01</max_step_size>
       <real_time_factor>1</real_time_factor>
@@ -31,7 +31,8 @@ WORLD = """\
       <diffuse>0.7 0.7 0.68</diffuse>
       <direction>0.45 0.5 -0.9</direction>
     </light>
-{robot}
+    <include><uri>{robot}.sdf</uri><name>robot</name></include>
+    <include><uri>{building}.sdf</uri></include>
     <model name="floor">
       <static>true</static>
       <link name="floor">
@@ -42,12 +43,19 @@ WORLD = """\
         </visual>
       </link>
     </model>
-    <model name="building">
-      <static>true</static>
-      <link name="building">
-{solids}      </link>
-    </model>
   </world>
+</sdf>
+"""
+
+BUILDING = """\
+<?xml version="1.0"?>
+<!-- Made from {name}.yaml by `make world`. -->
+<sdf version="1.9">
+  <model name="building">
+    <static>true</static>
+    <link name="building">
+{solids}    </link>
+  </model>
 </sdf>
 """
 
@@ -60,14 +68,17 @@ SOLID = """\
 """
 
 
-def write_world(plan: FloorPlan, robot_sdf: str, path: Path) -> None:
-    """The robot is copied in, so that the world opens with no search path set."""
-    model = robot_sdf[robot_sdf.index("  <model") : robot_sdf.index("\n</sdf>")]
+def write_world(building: str, robot: str, path: Path) -> None:
+    """Both are names of files in worlds/models, which must be on GZ_SIM_RESOURCE_PATH."""
+    path.write_text(WORLD.format(building=building, robot=robot))
+
+
+def write_building(plan: FloorPlan, path: Path) -> None:
     solids = "".join(
         SOLID.format(name=f"{solid.kind}_{index}", shape=_shape(solid), rgb=_text(*solid.colour))
         for index, solid in enumerate(plan.solids)
     )
-    path.write_text(WORLD.format(robot=indent(model, "  "), solids=indent(solids, " " * 8)))
+    path.write_text(BUILDING.format(name=path.stem, solids=indent(solids, " " * 6)))
 
 
 def _shape(solid: Solid) -> str:

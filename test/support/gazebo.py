@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
+from xml.etree import ElementTree
 
 from ament_index_python.packages import PackageNotFoundError, get_package_prefix
 from nav_msgs.msg import Odometry
@@ -42,8 +43,10 @@ class Gazebo:
 
     def __init__(self, probe, world="office.sdf"):
         self.probe = probe
+        self._name = ElementTree.parse(ROOT / "worlds" / world).find("world").get("name")
+        server = gz("sim", "-s", "-r", "--headless-rendering", ROOT / "worlds" / world)
         self._own = [
-            probe.run(gz("sim", "-s", "-r", "--headless-rendering", ROOT / "worlds" / world)),
+            probe.run(server, {"GZ_SIM_RESOURCE_PATH": str(ROOT / "worlds/models")}),
             probe.run(gz("topic", "--echo", "--topic", "/bumper")),
         ]
         arguments = ["--ros-args", "-r", f"__ns:={probe.get_namespace()}"]
@@ -110,7 +113,7 @@ class Gazebo:
 
     def request(self, service, request_type, request):
         """Repeats an unanswered request, as Gazebo sometimes drops its reply to a new client."""
-        command = gz("service", "-s", f"/world/office/{service}", "--timeout", "3000")
+        command = gz("service", "-s", f"/world/{self._name}/{service}", "--timeout", "3000")
         command += ["--reqtype", f"gz.msgs.{request_type}", "--reptype", "gz.msgs.Boolean"]
 
         def accepted():

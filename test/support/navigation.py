@@ -15,13 +15,13 @@ MAP = ROOT / "maps/office.yaml"
 class Navigation:
     """The nodes, set up as gazebo.launch.py does, except that they need no TF."""
 
-    def __init__(self, gazebo, params_file="planner.yaml"):
+    def __init__(self, gazebo, params_file="planner.yaml", map_file=MAP):
         self.gazebo, probe = gazebo, gazebo.probe
         common = {"use_sim_time": True, "start_source": "odom"}
-        probe.start("map_server_node", yaml_filename=MAP)
+        probe.start("map_server_node", yaml_filename=map_file)
         file = "--params-file", str(ROOT / "config" / params_file)
         probe.start("planner_node", *file, use_scan=True, **common)
-        probe.start("follower_node", **common)
+        probe.start("follower_node", *file, **common)
         costmaps = probe.collect(OccupancyGrid, "astar_planner/costmap", LATCHED)
         gazebo.wait_for(lambda: costmaps, "the planner, which may have to compile", timeout=300)
         self.paths = probe.collect(Path, "plan", LATCHED)

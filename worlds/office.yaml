@@ -1,5 +1,5 @@
 # The office, in metres and degrees. `make world` turns it into maps/office.png, maps/office.yaml
-# and worlds/office*.sdf. The robot starts at (0, 0), in the lobby, facing along x.
+# and worlds/models/office.sdf. The robot starts at (0, 0), in the lobby, facing along x.
 resolution: 0.05
 wall_height: 1.2  # low enough to look into the rooms
 
