@@ -22,10 +22,21 @@ ROS_REQUIREMENTS := -r requirements/ros-$(ROS_WHEELS).txt
 export AMENT_PREFIX_PATH := $(abspath $(VENV))
 endif
 
-.PHONY: test lint test-bounds coverage soak
+# On every core. An idle worker takes over tests that wait for a busy one.
+PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 8 --dist worksteal
 
-test: lint
-	$(BIN)/python -m pytest
+.PHONY: test test-slow kernels lint test-bounds coverage soak
+
+test: $(READY)
+	$(MAKE) --jobs 2 lint kernels
+	$(PYTEST) -m "not slow"
+
+test-slow: kernels
+	$(PYTEST) -m slow
+
+# Once, or each worker and each node would compile its own.
+kernels: $(READY)
+	$(BIN)/python -m astar_planner compile
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -22,5 +22,5 @@ test-newest:
 	$(MAKE) test-without-lint test-nav2 VENV=.venv-newest PYTHON=$(NEWEST_PYTHON) ROS_WHEELS=kilted
 
 # mypy's verdict depends on the libraries' versions, so only `make test` asks for it.
-test-without-lint: $(READY)
-	$(BIN)/python -m pytest
+test-without-lint: kernels
+	$(PYTEST)

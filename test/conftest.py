@@ -6,11 +6,19 @@ import pytest
 
 from astar_planner.search import deadline, landmarks
 
+
+def _own_domain():
+    """The workers of one run are children of one process, and number their domains from its id."""
+    worker = os.environ.get("PYTEST_XDIST_WORKER")
+    number = os.getppid() + int(worker.removeprefix("gw")) if worker else os.getpid()
+    return 10 + number % 90
+
+
 # Set before rclpy loads, and inherited by every node: tests must never reach a real robot.
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 if os.environ.get("ROS_DISTRO") == "humble":  # which ignores that; later releases warn about this
     os.environ["ROS_LOCALHOST_ONLY"] = "1"
-os.environ["ROS_DOMAIN_ID"] = str(10 + os.getpid() % 90)
+os.environ["ROS_DOMAIN_ID"] = str(_own_domain())
 os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
 os.environ["GZ_IP"] = "127.0.0.1"
 os.environ["GZ_PARTITION"] = f"astar_planner_test_{os.getpid()}"
