@@ -13,7 +13,10 @@ from astar_planner.cli.arguments import PROGRAM, parse
 from astar_planner.errors import PlanningError
 from astar_planner.formats.text import printable
 
-DONE, PLANNING_FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
+DONE = 0
+PLANNING_FAILED = 1
+BAD_INPUT = 2
+INTERRUPTED = 130
 
 
 def main(words: Sequence[str] | None = None) -> int:

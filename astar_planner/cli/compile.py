@@ -12,7 +12,8 @@ from astar_planner.planning.warm_up import EVERYTHING
 
 
 def run(_arguments: Namespace) -> str:
-    folder, began = cache_folder(), time.monotonic()
+    folder = cache_folder()
+    began = time.monotonic()
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
     if not os.access(folder, os.W_OK):

@@ -71,7 +71,8 @@ def _region(grid: GridMap, inside: Array) -> dict[str, Any]:
 
 
 def _as_text(planner: Planner, facts: dict[str, Any]) -> str:
-    grid, graph = planner.grid, planner.route_graph
+    grid = planner.grid
+    graph = planner.route_graph
     lines = [
         "size      {width} x {height} cells of {resolution:g} m".format(**facts),
         "origin    x {:.3f}, y {:.3f}, yaw {:.3f}".format(*grid.origin),
@@ -84,7 +85,8 @@ def _as_text(planner: Planner, facts: dict[str, Any]) -> str:
     if planner.zones:
         one_way = sum(zone.direction is not None for zone in planner.zones)
         lines.append(f"zones     {len(planner.zones)}, of which {one_way} one-way")
-    count, settings = facts["region_count"], planner.settings
+    count = facts["region_count"]
+    settings = planner.settings
     robot = "the body's inner disc" if settings.footprint else "a robot"
     lines.append(f"regions   {count} that {robot} of radius {settings.disc_radius:g} m can move in")
     for rank, region in enumerate(facts["largest_regions"], 1):

@@ -17,7 +17,8 @@ def load_planner(arguments: Namespace, outputs: Names, inputs: Names = ()) -> Pl
     given = load_parameters(arguments.params_file) if arguments.params_file is not None else {}
     given |= {name: value for name, value in vars(arguments).items() if value is not None}
     settings = Settings(**{name: given[name] for name in Settings.options() if name in given})
-    graph_file, zones_file = given.get("route_graph"), given.get("zones")
+    graph_file = given.get("route_graph")
+    zones_file = given.get("zones")
     mask_file = arguments.keepout_mask
 
     grid = load_map(arguments.map)

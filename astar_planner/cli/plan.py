@@ -92,7 +92,8 @@ def _as_json(planner: Planner, path: Path, seconds: float) -> str:
 
 
 def _as_text(planner: Planner, path: Path, seconds: float) -> str:
-    clearance, farthest = planner.clearance(path), FARTHEST_CLEARANCE * planner.grid.resolution
+    clearance = planner.clearance(path)
+    farthest = FARTHEST_CLEARANCE * planner.grid.resolution
     room = f"{clearance:.3f}" if math.isfinite(clearance) else f"over {farthest:g}"
     lines = [
         f"length           {path.length:.3f} m",

@@ -15,7 +15,8 @@ class ConnectedComponents:
     """The connected parts of the cells that have none of the `forbidden` flags, numbered from 1."""
 
     def __init__(self, flags: Flags, forbidden: int) -> None:
-        self._flags, self._forbidden = flags, forbidden
+        self._flags = flags
+        self._forbidden = forbidden
         self._edges = np.empty(0, np.int32)
         self._edge_list: Any = self._edges.data
         self.refresh([(0, len(flags))])
@@ -24,10 +25,13 @@ class ConnectedComponents:
         """Catch up with changes to the flags in some ranges of bordered rows."""
         stride = self._flags.shape[1]
         rows_per_strip = max(CELLS_PER_STRIP // stride, 1)
-        pieces, kept_from, done = [], 0, 0
+        pieces = []
+        kept_from = 0
+        done = 0
         for top, bottom in sorted(row_ranges):
             if bottom > done:
-                top, done = max(top, done), bottom
+                top = max(top, done)
+                done = bottom
                 pieces.append(self._edges[kept_from : bisect_right(self._edge_list, top * stride)])
                 for row in range(top, bottom, rows_per_strip):
                     pieces.append(self._edges_in(row, min(row + rows_per_strip, bottom)))
@@ -58,11 +62,7 @@ class ConnectedComponents:
 
     def image(self) -> Array:
         """The region of every cell, as [row, col]."""
-        return self.painted(self.labels)
-
-    def painted(self, by_run: Array) -> Array:
-        """[row, col]: a value for each run, and zero between them."""
-        values = np.zeros(len(self._edges) + 1, by_run.dtype)
-        values[1::2] = by_run
+        regions = np.zeros(len(self._edges) + 1, self.labels.dtype)
+        regions[1::2] = self.labels
         lengths = np.diff(self._edges, prepend=0, append=self._flags.size)
-        return np.repeat(values, lengths).reshape(self._flags.shape)[1:-1, 1:-1]
+        return np.repeat(regions, lengths).reshape(self._flags.shape)[1:-1, 1:-1]

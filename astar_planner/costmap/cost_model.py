@@ -45,8 +45,9 @@ def legend_of(settings: Settings) -> Legend:
 def radii_in_cells(settings: Settings, resolution: float) -> tuple[float, float]:
     """How far the margin and the graded cost reach. ValueError if that is past the limit."""
     is_graded = settings.inflation_radius > settings.disc_radius and not settings.map_is_costmap
-    radii = settings.disc_radius / resolution, is_graded * settings.inflation_radius / resolution
-    spans = {"robot_radius": radii[0], "inflation_radius": radii[1]}
+    radius = settings.disc_radius / resolution
+    graded_to = settings.inflation_radius / resolution if is_graded else 0.0
+    spans = {"robot_radius": radius, "inflation_radius": graded_to}
     if settings.is_shaped:
         spans["the robot's body"] = field_reach(settings, resolution)
     name = max(spans, key=spans.__getitem__)
@@ -55,7 +56,7 @@ def radii_in_cells(settings: Settings, resolution: float) -> tuple[float, float]
             f"{name} spans {spans[name]:.0f} cells of {resolution:g} m, past the limit of "
             f"{MAX_INFLATION_CELLS}: lower it or use a coarser map"
         )
-    return radii
+    return radius, graded_to
 
 
 def cost_model(settings: Settings, resolution: float) -> CostModel:

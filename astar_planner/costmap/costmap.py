@@ -19,7 +19,7 @@ from astar_planner.model.grid import Cell
 from astar_planner.model.window import Window
 from astar_planner.settings import Settings
 
-ROWS_PER_STRIP = 128
+ROWS_PER_STRIP = 128  # more overlap their neighbours less, but leave the cache
 
 
 class Costmap:
@@ -32,7 +32,8 @@ class Costmap:
         settings: Settings,
         check: Callable[[], None] = lambda: None,
     ) -> None:
-        self.codes, self.resolution = codes, resolution
+        self.codes = codes
+        self.resolution = resolution
         self.model = cost_model(settings, resolution)
         self.shape: Cell = len(codes) - 2, codes.shape[1] - 2
         self.revision = 0
@@ -60,7 +61,9 @@ class Costmap:
 
     def refresh(self, layers: Layers, suspects: list[Window]) -> list[Window]:
         """Catch up with layers that differ only within the `suspects`. Returns what was redone."""
-        windows, blocked_rows, reach = [], [], self.model.reach
+        windows = []
+        blocked_rows = []
+        reach = self.model.reach
         for suspect in suspects:
             new = layers.codes(suspect)
             *box, top, bottom = copy_changes(new, self.codes, suspect.top, suspect.left, reach)
@@ -100,7 +103,8 @@ class Costmap:
         top, bottom, left, right = window
         width = right - left + 2 * self.model.reach
         height = min(max(ROWS_PER_STRIP, 2 * self.model.reach), bottom - top)
-        vertical, along_row = np.empty((height, width), np.int32), np.empty((2, width), np.int32)
+        vertical = np.empty((height, width), np.int32)
+        along_row = np.empty((2, width), np.int32)
         results = self.weights, self.flags, self.distances
         for row in range(top, bottom, height):
             check()

@@ -50,7 +50,8 @@ class Layers:
         classify(self.grid.occupancy, legend, self.marks, top - 1, left - 1, codes)
         if mask := self.keepout:
             covered = self._keepout_window.overlap(window.grown(1, self.grid.shape))
-            threshold, placement = self.settings.keepout_threshold, _placement(self.grid, mask)
+            threshold = self.settings.keepout_threshold
+            placement = _placement(self.grid, mask)
             overlay_keepout(mask.occupancy, threshold, placement, covered, top - 1, left - 1, codes)
         if self.zones:
             add_zone_costs(self.zones, self.settings.keepout_threshold, self.grid, window, codes)
@@ -100,6 +101,7 @@ class Layers:
 
 
 def _placement(grid: GridMap, mask: GridMap) -> Placement:
-    turn, scale = grid.origin[2] - mask.origin[2], grid.resolution / mask.resolution
+    turn = grid.origin[2] - mask.origin[2]
+    scale = grid.resolution / mask.resolution
     x, y = mask.to_grid(*grid.centre_of((0, 0)))
     return Placement(x, y, scale * math.cos(turn), scale * math.sin(turn))

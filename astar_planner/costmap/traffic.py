@@ -7,10 +7,13 @@ import numpy as np
 from astar_planner.kernels.cells import KEEPOUT, OBSTACLE
 from astar_planner.kernels.costmap.one_way import against_and_along, paint_lanes
 from astar_planner.kernels.costmap.polygons import paint_polygon
+from astar_planner.kernels.grid.moves import IRREGULAR
 from astar_planner.model.arrays import Array, Codes, WorldPoints, WrongWays
 from astar_planner.model.grid import GridMap
 from astar_planner.model.window import Window
 from astar_planner.model.zones import Zone, Zones
+
+NO_STEP_RULES = np.empty(0, np.uint16)
 
 
 class LaneGraph(Protocol):
@@ -75,3 +78,25 @@ def _covered_part(zone: Zone, grid: GridMap, window: Window, array: Array) -> tu
 def _corners(grid: GridMap, window: Window) -> WorldPoints:
     x, y = np.meshgrid([window.left - 1, window.right + 1], [window.top - 1, window.bottom + 1])
     return np.column_stack(grid.to_world(x.ravel(), y.ravel()))
+
+
+def step_rules(wrong_ways: WrongWays) -> Array:
+    """By node, as searches and floods read them: see `kernels.grid.moves.allowed_moves`."""
+    own = wrong_ways.astype(np.uint8).ravel()
+    stride = wrong_ways.shape[1]
+    is_irregular = _HAS_GAPS.take(own)
+    for shift in (1, stride - 1, stride, stride + 1):
+        differs = own[shift:] != own[:-shift]
+        is_irregular[shift:] |= differs
+        is_irregular[:-shift] |= differs
+    return is_irregular * np.uint16(IRREGULAR) | own
+
+
+def _has_gaps(forbidden: int) -> bool:
+    """Whether a direction is forbidden that lies between two allowed ones, the short way round."""
+    allowed = [not forbidden >> (direction & 7) & 1 for direction in range(11)]
+    spans = (allowed[first : first + length] for first in range(8) for length in (3, 4))
+    return any(span[0] and span[-1] and not all(span) for span in spans)
+
+
+_HAS_GAPS = np.array([_has_gaps(forbidden) for forbidden in range(256)])

@@ -52,7 +52,8 @@ def _occupancy_by_grey(shading: Shading) -> NDArray[np.int8]:
     # In float32 throughout: a grey that lies on a threshold falls differently in float64.
     brightness = grey.astype(np.float32) / np.float32(255)
     chance = brightness if shading.negate else np.float32(1) - brightness
-    free, occupied = np.float32(shading.free_thresh), np.float32(shading.occupied_thresh)
+    free = np.float32(shading.free_thresh)
+    occupied = np.float32(shading.occupied_thresh)
     table = np.full(256, UNKNOWN_OCCUPANCY, np.int8)
     table[chance >= occupied] = OCCUPIED
     table[chance <= free] = FREE

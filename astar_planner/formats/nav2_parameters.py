@@ -69,7 +69,8 @@ class ParameterFile:
         values = self.values(node)
 
         def read(name: str, default: Any) -> Any:
-            value, kind = values.get(prefix + name, default), type(default)
+            value = values.get(prefix + name, default)
+            kind = type(default)
             if isinstance(value, str):
                 value = self._expand(value)
             try:
@@ -110,7 +111,8 @@ def planner_settings(nav2: ParameterFile, ours: ParameterFile | None = None) -> 
 
 def adapt_to_planner(nav2: ParameterFile) -> None:
     """Make Nav2 wait for another process, and show it each costmap that NavFn would see."""
-    navigator, costmap = nav2.reader("bt_navigator"), nav2.reader(COSTMAP)
+    navigator = nav2.reader("bt_navigator")
+    costmap = nav2.reader(COSTMAP)
     for name, least in LEAST_TIMEOUTS.items():
         nav2.set("bt_navigator", name, max(least, navigator(name, 0)))
     # At equal rates, Nav2 skips about every other update.
@@ -122,7 +124,8 @@ def adapt_to_planner(nav2: ParameterFile) -> None:
 
 def _robot(nav2: ParameterFile) -> dict[str, Any]:
     read = nav2.reader(COSTMAP)
-    footprint, padding = read("footprint", ""), read("footprint_padding", 0.01)
+    footprint = read("footprint", "")
+    padding = read("footprint_padding", 0.01)
     settings = {
         "robot_base_frame": read("robot_base_frame", "base_link").lstrip("/"),
         "robot_radius": round(read("robot_radius", 0.1) + padding, 9),

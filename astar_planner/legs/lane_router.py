@@ -17,7 +17,7 @@ from astar_planner.search.flood import UNITS_PER_CELL, Flood, node_count
 from astar_planner.search.lane_network import LaneNetwork, cut_up
 from astar_planner.search.route_graph import RouteGraph
 
-FEWEST_STATIONS = 3  # beside a bypass
+FEWEST_STATIONS = 3  # beside a bypass; for fewer, rejoining the lane is only a wiggle
 
 
 class Run(NamedTuple):
@@ -36,7 +36,8 @@ class LaneRoute(NamedTuple):
     def costs_along(self, points: GridPoints) -> Costs:
         """For each step of a line that follows this route: its share of the lanes' cost, or NaN."""
         costs = np.full(len(points) - 1, np.nan)
-        left_at, cost_then = 0, 0.0
+        left_at = 0
+        cost_then = 0.0
         for run in (run for run in self.runs if len(run.stations)):
             first, last = (
                 int(np.hypot(*(points - end).T).argmin()) for end in run.stations[[0, -1]]
@@ -46,7 +47,8 @@ class LaneRoute(NamedTuple):
             costs[first:last] = np.diff(np.interp(places, along, run.costs))
             if run.is_rejoined and first > left_at:
                 costs[left_at:first] = (run.costs[0] - cost_then) / (first - left_at)
-            left_at, cost_then = last, run.costs[-1]
+            left_at = last
+            cost_then = run.costs[-1]
         return costs
 
 
@@ -64,7 +66,8 @@ class Lanes:
         weight = world.settings.off_lane_weight
         if self._laid_on != (world.costmap, weight):
             self._network = LaneNetwork(self._pieces, world.grid, world.costmap, weight)
-            self._laid_on, self._flood = (world.costmap, weight), None
+            self._laid_on = (world.costmap, weight)
+            self._flood = None
         return self._network.over(world.search.flood_space, world.wrong_ways)
 
     def route(
@@ -72,8 +75,10 @@ class Lanes:
     ) -> LaneRoute | None:
         """None if no lane pays."""
         source, target = (world.costmap.node(*end.cell) for end in (start, goal))
-        (found, units), network = self._cheapest(world, source, target, deadline), self._network
-        per_unit, runs = world.settings.off_lane_weight * world.grid.resolution / UNITS_PER_CELL, []
+        found, units = self._cheapest(world, source, target, deadline)
+        network = self._network
+        per_unit = world.settings.off_lane_weight * world.grid.resolution / UNITS_PER_CELL
+        runs = []
         for whole in found:
             for index, stations in enumerate(_between_bypasses(network, whole)):
                 way = network.points[stations]
@@ -96,7 +101,8 @@ class Lanes:
     ) -> tuple[list[Nodes], Array]:
         """The stations of each run, and the flood's costs."""
         while True:
-            space, network = self.flood_space(world), self._network
+            space = self.flood_space(world)
+            network = self._network
             flood = self._flood = self._flood or Flood(node_count(space))
             units = flood.run(space, np.array([source]), deadline, np.array([target]))
             runs = network.runs_to(space, units, target) if units[target] < flood.unreached else []
@@ -140,7 +146,8 @@ def _is_past_first_station(world: World, end: Endpoint, way: Array, sense: int =
     """Whether a visit to that station would be a step back for an end that is beside the lane."""
     if len(way) < 2:
         return False
-    along, offset = way[1] - way[0], end.point - way[0]
+    along = way[1] - way[0]
+    offset = end.point - way[0]
     is_beside = along @ offset > 0 and offset @ offset < along @ along
     checker = world.costmap.lenient_checker._replace(wrong_ways=world.wrong_ways, sense=sense)
     return is_beside and is_clear(checker, end.point, tuple(way[1]))

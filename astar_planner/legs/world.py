@@ -6,7 +6,7 @@ from astar_planner.costmap.components import ConnectedComponents
 from astar_planner.costmap.cost_model import COST_SETTINGS
 from astar_planner.costmap.costmap import Costmap
 from astar_planner.costmap.layers import Layers
-from astar_planner.costmap.step_rules import NO_STEP_RULES, step_rules
+from astar_planner.costmap.traffic import NO_STEP_RULES, step_rules
 from astar_planner.kernels.collision.line_of_sight import NO_RULES
 from astar_planner.model.window import Window
 from astar_planner.search.grid import GridSearch
@@ -20,7 +20,9 @@ class World:
     """Not thread-safe: `Planner` holds the lock."""
 
     def __init__(self, layers: Layers) -> None:
-        self.layers, self.grid, self.settings = layers, layers.grid, layers.settings
+        self.layers = layers
+        self.grid = layers.grid
+        self.settings = layers.settings
         self.costmap = Costmap(layers.codes(), self.grid.resolution, self.settings)
         self.search = GridSearch(self.costmap, self.settings)
         #: What failures have worked out about the map without live obstacles, by the rules lifted.
@@ -46,8 +48,10 @@ class World:
 
     def absorb(self, layers: Layers) -> list[Window]:
         """For the same geometry and cost model: redo only what differs, and return that."""
-        old, self.layers = self.layers, layers
-        self.grid, self.settings = layers.grid, layers.settings
+        old = self.layers
+        self.layers = layers
+        self.grid = layers.grid
+        self.settings = layers.settings
         windows = self.costmap.refresh(layers, layers.changes_since(old, self.costmap.model.reach))
         self.search.refresh(windows)
         if windows and (layers.grid is not old.grid or layers.keepout is not old.keepout):

@@ -43,9 +43,10 @@ class GridMap:
         if not (isinstance(resolution, numbers.Real) and low <= float(resolution) <= high):
             raise MapError(f"resolution must be from {low:g} to {high:g} m, not {resolution!r}")
         try:
-            x, y, yaw, *_ = *coordinates("origin", origin), 0.0
+            x, y, *turn = coordinates("origin", origin)
         except ValueError as error:
             raise MapError(str(error)) from None
+        yaw = turn[0] if turn else 0.0
         self.resolution: float = float(resolution)
         self.origin: Pose = (x, y, yaw)
         frozen, greatest = _frozen_occupancy(occupancy)

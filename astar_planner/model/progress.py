@@ -10,8 +10,8 @@ from astar_planner.model.arrays import Array, Poses, WorldPoints
 SAME_PLACE = 0.1  # metres; two passes of a path this close are told apart by their order
 CLEARLY_NEARER = 0.02  # metres; what the leg after a cusp must gain over the leg before it
 NO_STEP = 1e-4  # metres; a shorter one is part of a turn on the spot
-METRES_PER_RADIAN = 0.5
-FIRST_WINDOW = 64  # poses
+METRES_PER_RADIAN = 0.5  # how much a wrong yaw counts against a wrong place
+FIRST_WINDOW = 64  # poses; more need fewer rounds, and read more of a long path
 
 
 class Progress(NamedTuple):

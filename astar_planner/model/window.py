@@ -7,11 +7,9 @@ import numpy as np
 from astar_planner.model.arrays import Array
 from astar_planner.model.grid import Cell
 
-BAND_ROWS = 192
 SMALL_AREA = 128**2  # cells; as much work as one more window
 TILE = 8  # cells a side; a row of one is compared in one go
-MOST_TILES_TO_SORT = 20_000
-SAMPLED_ROWS = 32  # one in so many shows that much has changed, sooner than all would
+MOST_TILES_TO_SORT = 0.25  # of all; past that, redoing the whole map is quicker
 
 
 class Window(NamedTuple):
@@ -61,15 +59,12 @@ class Window(NamedTuple):
 def windows_where_different(old: Array, new: Array, reach: int) -> list[Window]:
     """As `windows_around`, for the cells in which two arrays differ."""
     rows, cols = old.shape
-    sample = old[::SAMPLED_ROWS] != new[::SAMPLED_ROWS]
-    if np.count_nonzero(sample) > sample.size // 8:
-        return [Window.whole((rows, cols))]
     differs = np.empty((rows + -rows % TILE, cols + -cols % TILE), bool)
     np.not_equal(old, new, out=differs[:rows, :cols])
     differs[rows:] = differs[:, cols:] = False
     words = differs.view(np.uint64).reshape(len(differs) // TILE, TILE, -1)
     tiles = np.bitwise_or.reduce(words, axis=1).astype(bool)
-    if np.count_nonzero(tiles) > min(MOST_TILES_TO_SORT, tiles.size // 4):
+    if np.count_nonzero(tiles) > MOST_TILES_TO_SORT * tiles.size:
         return [Window.whole((rows, cols))]
     row, col = np.divmod(np.flatnonzero(tiles), tiles.shape[1])
     return windows_around(row * TILE, col * TILE, reach, (rows, cols), TILE)
@@ -91,16 +86,15 @@ def windows_around(
     # Cut into bands where rows are far apart, and then each band where columns are.
     gap = 2 * reach + side + TILE
     opens_band = np.append(True, rows[1:] - rows[:-1] > gap)
-    depth = rows - np.maximum.accumulate(rows * opens_band)
-    place = (rows - depth % BAND_ROWS) * (shape[1] + gap + 1) + cols
+    place = opens_band.cumsum() * (shape[1] + gap + 1) + cols
     order = np.argsort(place)
-    rows, cols, place = rows[order], cols[order], place[order]
-    firsts = np.flatnonzero(np.append(True, place[1:] - place[:-1] > gap))
-    least, most = np.minimum.reduceat, np.maximum.reduceat
-    bottoms = np.minimum(most(rows, firsts) + side, shape[0])
-    rights = np.minimum(most(cols, firsts) + side, shape[1])
-    boxes = np.array([least(rows, firsts), bottoms, least(cols, firsts), rights])
-    areas = (boxes[1] - boxes[0] + 2 * reach) * (boxes[3] - boxes[2] + 2 * reach)
+    rows, cols = rows[order], cols[order]
+    firsts = np.flatnonzero(np.append(True, np.diff(place[order]) > gap))
+    tops = np.minimum.reduceat(rows, firsts)
+    bottoms = np.minimum(np.maximum.reduceat(rows, firsts) + side, shape[0])
+    lefts = np.minimum.reduceat(cols, firsts)
+    rights = np.minimum(np.maximum.reduceat(cols, firsts) + side, shape[1])
+    areas = (bottoms - tops + 2 * reach) * (rights - lefts + 2 * reach)
     if (2 * areas + SMALL_AREA).sum() > box.grown(reach, shape).area:
         return [box]
-    return [Window(*each) for each in boxes.T.tolist()]
+    return [Window(*each) for each in np.column_stack([tops, bottoms, lefts, rights]).tolist()]

@@ -16,9 +16,8 @@ from astar_planner.legs.world import World
 from astar_planner.model.arrays import Array, Weights
 from astar_planner.model.window import Window
 from astar_planner.search.deadline import Deadline
-from astar_planner.search.jumps import SearchMemory
-from astar_planner.search.landmarks import NO_LANDMARKS, build_table, landmark_count, spare_memory
-from astar_planner.search.memory import HUGE_PAGE_WASTE
+from astar_planner.search.landmarks import NO_LANDMARKS, build_table, landmark_count
+from astar_planner.search.memory import SearchMemory
 
 # An update that frees this share of the blocked cells brings another map. With a greater share
 # tables would be blunted by the old map, and with a lesser one a crowd would erase the envelope.
@@ -77,8 +76,7 @@ class Tables:
                 np.minimum(envelope, history, out=envelope)
             count = landmark_count(weights.size, layers.settings)
             table = build_table(envelope, count, layers.settings, deadline)
-            has_room = spare_memory(weights.size, layers.settings, count) >= HUGE_PAGE_WASTE
-            memory = SearchMemory.measured(weights, rules, has_room, deadline)
+            memory = SearchMemory.measured(weights, rules, deadline)
             with lock:
                 deadline.check()
                 if len(missed) > MOST_MISSED_WINDOWS:

@@ -21,10 +21,9 @@ from astar_planner.plots.search import (
     has_room_for_costs,
 )
 from astar_planner.plots.stops import HIGHLIGHTER, PEN, draw_stops
-from astar_planner.search.grid import Exploration
-from astar_planner.search.sets import sets_image
+from astar_planner.search.grid import Exploration, sets_image
 
-MOST_FRAMES = 40
+MOST_FRAMES = 40  # more are smoother, and slower to draw
 NO_DITHER: Any = 0  # Image.Dither.NONE, which Pillow 9.0 lacks
 SECONDS, SLOWEST_FRAME, LAST_FRAME = 5.0, 0.8, 3.0
 
@@ -34,7 +33,8 @@ def animate_search(
     name: str, planner: Planner, stops: Sequence[Sequence[float]], path: Path
 ) -> bytes:
     """Plans the `path` again, and draws each search at even numbers of expansions."""
-    grid, stride = planner.grid, math.ceil(path.expanded / MOST_FRAMES) or 1
+    grid = planner.grid
+    stride = math.ceil(path.expanded / MOST_FRAMES) or 1
     picture = picture_of(grid, path.poses[:, :2])
     is_annotated = has_room_for_costs(picture, grid)
     cells = CellImage(picture, planner, SEARCH_TINTS)

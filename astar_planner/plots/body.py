@@ -13,6 +13,7 @@ from astar_planner.plots.stops import PATH
 from astar_planner.settings import Settings
 
 BACKWARDS = "#8a2fc2"
+# Closer bodies would hide the path, and sparser ones the swing.
 MOST_BODIES = 150
 LEAST_PIXELS_APART = 14
 SHARE_APART = 0.45  # of the body's length
@@ -20,7 +21,8 @@ SHARE_APART = 0.45  # of the body's length
 
 def draw_drive(picture: Picture, settings: Settings, poses: Poses) -> None:
     """The body at every stop, and at even steps of its farthest corner's way between them."""
-    outline, moves = _outline(settings), np.diff(poses[:, :2] @ (1, 1j))
+    outline = _outline(settings)
+    moves = np.diff(poses[:, :2] @ (1, 1j))
     turns = np.diff(np.unwrap(poses[:, 2]))
     directions = np.sign((moves * np.exp(-1j * poses[:-1, 2])).real.round(9))
     swept = np.append(0, (np.abs(moves) + np.abs(turns) * body_reach(settings)).cumsum())

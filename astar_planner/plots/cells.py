@@ -16,8 +16,8 @@ from astar_planner.plots.picture import INK, Picture
 
 FLOOR, COSTLY, MARGIN = "#ffffff", "#fbdca8", "#eeb48a"
 UNSEEN, KEEPOUT, WALL = "#dfe3e8", "#c76a85", INK
-TINT_STRENGTH = 0.65
-LARGEST_CELL_PIXELS = 130
+TINT_STRENGTH = 0.65  # more would hide the inflation below
+LARGEST_CELL_PIXELS = 130  # keeps a tiny map from filling the sheet
 
 Tint = tuple[str, str]  # a colour, and its name in the legend
 
@@ -30,7 +30,8 @@ def picture_of(grid: GridMap, places: Array, border: float | None = None) -> Pic
     left, right, bottom, top = grid.extent()
     reach = max(right - left, top - bottom)
     near = (abs(places - ((left + right) / 2, (bottom + top) / 2)) <= 1.5 * reach).all(axis=1)
-    corners, places = _known_corners(grid), places[near]
+    corners = _known_corners(grid)
+    places = places[near]
     if border is not None and len(places):
         corners = np.vstack([places - border, places + border])
     fits = ((places >= corners.min(axis=0)) & (places <= corners.max(axis=0))).all()
@@ -56,14 +57,16 @@ class CellImage:
     """Blocks of cells at least a pixel wide, each showing its worst cell: no wall drops out."""
 
     def __init__(self, picture: Picture, planner: Planner, tints: Sequence[Tint] = ()) -> None:
-        grid, self._tints = planner.grid, tints
+        grid = planner.grid
+        self._tints = tints
         slant = abs(math.cos(grid.origin[2])) + abs(math.sin(grid.origin[2]))
         self._step = step = math.ceil(slant / (picture.pixels_per_metre * grid.resolution))
         values = _greatest_in_blocks(planner.costmap().occupancy, step)
         if planner.settings.footprint:  # the margin is the base's alone, and the body may cover it
             values[values == COSTMAP_INSCRIBED] -= 1
         is_wall = _greatest_in_blocks(grid.occupancy, step) >= obstacle_threshold(planner.settings)
-        self._colours, self._is_floor = _colour_by_value()[values], values != OCCUPIED
+        self._colours = _colour_by_value()[values]
+        self._is_floor = values != OCCUPIED
         self._colours[is_wall] = _bytes(WALL)
 
         for colour, label in tints:
@@ -100,7 +103,8 @@ class CellImage:
     def shade(self, values: Array, scale: ScalarMappable) -> None:
         """Colour the cells whose value is finite."""
         least = -_greatest_in_blocks(-values, self._step)
-        colours, shown = self._colours.copy(), np.isfinite(least) & self._is_floor
+        colours = self._colours.copy()
+        shown = np.isfinite(least) & self._is_floor
         colours[shown] = scale.to_rgba(least[shown], bytes=True)[:, :3]
         self._image.set_data(colours)
 

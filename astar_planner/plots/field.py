@@ -18,7 +18,9 @@ Named = tuple[Sequence[str], WorldPoints]
 
 @styled
 def draw_field(name: str, planner: Planner, field: Costs, starts: Named, goals: Named) -> Picture:
-    picture = picture_of(planner.grid, np.vstack([starts[1], goals[1]]))
+    start_names, start_points = starts
+    _, goal_points = goals
+    picture = picture_of(planner.grid, np.vstack([start_points, goal_points]))
     highest = field.max(initial=planner.grid.resolution, where=np.isfinite(field))
     scale = ScalarMappable(Normalize(0, highest), "YlGnBu")
     CellImage(picture, planner).shade(field, scale)
@@ -34,5 +36,5 @@ def draw_field(name: str, planner: Planner, field: Costs, starts: Named, goals: 
             backing = {"facecolor": "white", "alpha": 0.75, "linewidth": 0, "pad": 1}
             for text, point in zip(names, points, strict=True):
                 picture.text(point, text[:24], (7, 5), fontsize=8, bbox=backing, zorder=8)
-    origin = starts[0][0] if len(starts[0]) == 1 else "the nearest start"
+    origin = start_names[0] if len(start_names) == 1 else "the nearest start"
     return picture.finish(f"{name}: the cost from {origin}")

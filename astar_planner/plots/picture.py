@@ -19,7 +19,7 @@ from astar_planner.model.arrays import Array
 
 DPI = 130
 WIDEST, TALLEST = 10.0, 8.5  # inches, of the axes
-MOST_ELONGATED = 6.0
+MOST_ELONGATED = 6.0  # a thinner sheet has no room for its labels
 INK, FAINT_INK = "#22272e", "#6b7480"
 # Starts from the defaults, so that a user's matplotlibrc cannot switch on TeX, say.
 STYLE: list[Any] = [
@@ -116,7 +116,8 @@ class Picture:
     @styled
     def encoded_for(self, file_name: str, box: Any = "tight") -> bytes:
         """The picture in the format that the name's suffix stands for."""
-        encoded, suffix = io.BytesIO(), file_name.rpartition(".")[2].lower()
+        encoded = io.BytesIO()
+        suffix = file_name.rpartition(".")[2].lower()
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
             self.figure.savefig(encoded, format=suffix, dpi=DPI, bbox_inches=box)

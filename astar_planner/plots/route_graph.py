@@ -29,7 +29,9 @@ def draw_rules(picture: Picture, planner: Planner) -> None:
 
 def draw_lanes(picture: Picture, graph: RouteGraph) -> None:
     """Every edge, with an arrowhead on those that are one-way."""
-    points, sources, targets = node_points(graph), graph.sources, graph.targets
+    points = node_points(graph)
+    sources = graph.sources
+    targets = graph.targets
     drawn = graph.is_one_way | (sources < targets)
     begins, ends = points[sources], points[targets]
     broken_line = np.stack([begins, ends, np.full_like(ends, np.nan)], axis=1)[drawn]
@@ -44,7 +46,8 @@ def draw_lanes(picture: Picture, graph: RouteGraph) -> None:
     )
     pointed = graph.is_one_way & (begins != ends).any(axis=1)
     if is_sparse and 0 < pointed.sum() <= MOST_ARROWS:
-        middles, directions = (begins + ends)[pointed] / 2, (ends - begins)[pointed]
+        middles = (begins + ends)[pointed] / 2
+        directions = (ends - begins)[pointed]
         head = {"headwidth": 6, "headlength": 7, "headaxislength": 6}
         picture.arrows(middles, directions, 14, width=2, pivot="mid", color=LANE, zorder=2, **head)
 
@@ -60,7 +63,8 @@ def reachable_nodes(graph: RouteGraph, start: int) -> list[int]:
     successors = defaultdict(list)
     for source, target in zip(graph.sources.tolist(), graph.targets.tolist(), strict=True):
         successors[source].append(target)
-    reached, waiting = set(), [start]
+    reached = set()
+    waiting = [start]
     while waiting:
         reached.add(node := waiting.pop())
         waiting += successors.pop(node, [])

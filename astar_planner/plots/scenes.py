@@ -27,9 +27,8 @@ from astar_planner.plots.search import (
     has_room_for_costs,
 )
 from astar_planner.plots.stops import GOAL, HIGHLIGHTER, PEN, START, draw_stops
-from astar_planner.search.grid import Exploration
+from astar_planner.search.grid import Exploration, sets_image
 from astar_planner.search.route_graph import Route, RouteGraph
-from astar_planner.search.sets import sets_image
 from astar_planner.settings import Settings
 
 REACHABLE = "#7fd68f"
@@ -48,7 +47,8 @@ def draw_plan(
     zoom: bool = False,
 ) -> Picture:
     """`stops` are the start, any via points and the goal. A failure shows what was in reach."""
-    grid, places = planner.grid, np.array([stop[:2] for stop in stops], float)
+    grid = planner.grid
+    places = np.array([stop[:2] for stop in stops], float)
     if isinstance(outcome, Path):
         places = np.vstack([places, outcome.poses[:, :2]])
     picture = picture_of(grid, places, ZOOM_BORDER + body_reach(planner.settings) if zoom else None)
@@ -96,7 +96,8 @@ def draw_route(
     name: str, graph: RouteGraph, ends: tuple[Any, Any], outcome: Route | PlanningError
 ) -> Picture:
     """`ends` are the ids of the start and the goal. A failure shows what was in reach."""
-    points, numbers = node_points(graph), {node: n for n, node in enumerate(graph.ids)}
+    points = node_points(graph)
+    numbers = {node: n for n, node in enumerate(graph.ids)}
     picture = Picture(points, padding=0.04)
     draw_lanes(picture, graph)
     label_nodes(picture, graph)

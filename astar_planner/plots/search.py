@@ -31,8 +31,10 @@ def annotate_search(picture: Picture, grid: GridMap, searches: Sequence[Explorat
         )
     }
     side = pixels * 72 / DPI  # in points
-    size, inset = min(side / 8.5, 9), 0.44 * side
-    children, parents = [], []
+    size = min(side / 8.5, 9)
+    inset = 0.44 * side
+    children = []
+    parents = []
     for cell, (parent, g, h) in records.items():
         centre = grid.centre_of(cell)
         for text, shift, look in (
@@ -45,7 +47,8 @@ def annotate_search(picture: Picture, grid: GridMap, searches: Sequence[Explorat
             children.append(centre)
             parents.append(grid.centre_of(parent))
     if children:
-        places, directions = np.array(children), np.subtract(parents, children)
+        places = np.array(children)
+        directions = np.subtract(parents, children)
         picture.arrows(
             places, directions, 0.3 * pixels, width=pixels / 45, pivot="mid", color=INK, zorder=5
         )

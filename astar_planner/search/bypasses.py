@@ -11,9 +11,9 @@ from astar_planner.kernels.collision.line_of_sight import DiscChecker
 from astar_planner.kernels.grid.bridges import measure_sidesteps
 from astar_planner.model.arrays import Array, GridPoints, Nodes
 
-SIDESTEPS = np.array([0.25, 0.5, 0.75, 1.0, 1.25])  # metres from the lane
-LONGEST_BYPASS = 3.0  # metres along it
-MOST_PIECES_PASSED = 8
+SIDESTEPS = np.array([0.25, 0.5, 0.75, 1.0, 1.25])  # metres from the lane; each costs a check
+LONGEST_BYPASS = 3.0  # metres along it; anything longer is worth a look at other lanes
+MOST_PIECES_PASSED = 8  # enough for the longest bypass; each is a round of array work
 MOST_STRETCHES = 1500  # to follow at once; only a lattice has more, and its next lane is near
 
 
@@ -30,7 +30,8 @@ class Links(NamedTuple):
 
 def closed_stretches(pieces: Links, is_open: Array, is_clear: Array) -> Links:
     """From each clear station where a lane closes, to the next clear ones along it."""
-    stretches, found = pieces.only(~is_open & is_clear[pieces.sources]), []
+    stretches = pieces.only(~is_open & is_clear[pieces.sources])
+    found = []
     for _ in range(MOST_PIECES_PASSED):
         found.append(stretches.only(is_clear[stretches.targets]))
         stuck = stretches.only(~is_clear[stretches.targets])
@@ -47,7 +48,8 @@ def closed_stretches(pieces: Links, is_open: Array, is_clear: Array) -> Links:
 def sidesteps(checker: DiscChecker, points: GridPoints, links: Links, resolution: float) -> Array:
     """How many cells to one side of each link the way is clear; inf if it is not, or is long."""
     starts, ends = points[links.sources], points[links.targets]
-    lengths, found = np.hypot(*(ends - starts).T), np.full(len(starts), np.inf)
+    lengths = np.hypot(*(ends - starts).T)
+    found = np.full(len(starts), np.inf)
     is_short = (lengths > 0) & (lengths <= LONGEST_BYPASS / resolution)
     measured = found[is_short]
     measure_sidesteps(checker, starts[is_short], ends[is_short], SIDESTEPS / resolution, measured)

@@ -15,7 +15,7 @@ from astar_planner.search.flood import Flood, node_count
 Progress = Callable[[int], object]
 NOWHERE = -1
 NODES_IN_ALL_FLOODS = 2**28  # 2 GB; on a larger map fewer cores take part
-SECONDS_BETWEEN_CHECKS = 0.005
+SECONDS_BETWEEN_CHECKS = 0.005  # shorter notices a cancel sooner, and wakes more often
 
 
 def fill_table(
@@ -29,10 +29,13 @@ def fill_table(
 
     Only the calling thread checks the deadline and reports progress.
     """
-    waiting, finished, stop = enumerate(trips), [], threading.Event()
+    waiting = enumerate(trips)
+    finished = []
+    stop = threading.Event()
 
     def work() -> None:
-        flood, until_stopped = Flood(node_count(space)), Deadline(cancelled=stop.is_set)
+        flood = Flood(node_count(space))
+        until_stopped = Deadline(cancelled=stop.is_set)
         for row, (source, targets) in waiting:
             if source != NOWHERE and len(columns := np.flatnonzero(targets != NOWHERE)):
                 goals = targets[columns]
@@ -43,7 +46,8 @@ def fill_table(
     Flood(0).load(space)
     cores = max(min(os.cpu_count() or 1, len(trips), NODES_IN_ALL_FLOODS // node_count(space)), 1)
     with ThreadPoolExecutor(cores) as pool:
-        running, reported = {pool.submit(work) for _ in range(cores)}, 0
+        running = {pool.submit(work) for _ in range(cores)}
+        reported = 0
         try:
             while running:
                 deadline.check()

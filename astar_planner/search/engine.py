@@ -11,7 +11,7 @@ from astar_planner.kernels.open_list import enlarged, new_open_list, size, waiti
 from astar_planner.model.arrays import Array, Nodes
 from astar_planner.search.deadline import Deadline
 
-EXPANSIONS_PER_SLICE = 20_000  # a millisecond or two
+EXPANSIONS_PER_SLICE = 20_000  # a millisecond or two on a grid; fewer would cost more in calls
 LAST_SEARCH_ID = 65535
 GO_ON = np.empty(0, np.int64)
 _ADVANCE: dict[type, Any] = {}  # the loop, compiled for each kind of space
@@ -21,11 +21,17 @@ class SearchEngine:
     """The memory of one search at a time. Work follows the search, not the number of nodes."""
 
     def __init__(
-        self, node_count: int, move_type: type, most_successors: int, buckets_per_cost: float = 0.0
+        self,
+        node_count: int,
+        move_type: type,
+        most_successors: int,
+        buckets_per_cost: float = 0.0,
+        expansions_per_slice: int = EXPANSIONS_PER_SLICE,
     ) -> None:
         self.nodes = np.zeros(node_count, astar.node_type(move_type))
         successors = np.zeros(most_successors, astar.SUCCESSOR)
         self._work = astar.Workspace(self.nodes, successors, new_open_list(buckets_per_cost))
+        self._expansions_per_slice = expansions_per_slice
         self._search_id = 0
         self.expanded = 0
 
@@ -48,12 +54,14 @@ class SearchEngine:
             self._enlarge()
         if type(space) not in _ADVANCE:
             _ADVANCE[type(space)] = specialised(astar.advance, space, self._work, 0, GO_ON, 0, 0)
-        advance, self.expanded = _ADVANCE[type(space)], 0
+        advance = _ADVANCE[type(space)]
+        self.expanded = 0
         while self.expanded < effort:
             deadline.check()
-            budget = min(EXPANSIONS_PER_SLICE, effort - self.expanded)
+            budget = min(self._expansions_per_slice, effort - self.expanded)
             status, count = advance(space, self._work, self._search_id, starts, goal, budget)
-            self.expanded, starts = self.expanded + count, GO_ON
+            self.expanded += count
+            starts = GO_ON
             deadline.expansions += count
             if status == astar.OUT_OF_ROOM:
                 self._enlarge()
@@ -69,7 +77,8 @@ class SearchEngine:
 
     def resize(self, node_count: int) -> None:
         """For a space that makes its nodes as it goes."""
-        nodes, kept = np.zeros(node_count, self.nodes.dtype), self.nodes[:node_count]
+        nodes = np.zeros(node_count, self.nodes.dtype)
+        kept = self.nodes[:node_count]
         nodes[: len(kept)] = kept
         self.move_into(nodes)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from astar_planner.costmap.step_rules import NO_STEP_RULES
+from astar_planner.costmap.traffic import NO_STEP_RULES
 from astar_planner.kernels import cells
 from astar_planner.kernels.grid.flood import (
     ANY_WAY,
@@ -24,9 +24,10 @@ from astar_planner.settings import Settings
 
 NO_NODES, NO_BYTES = np.empty(0, np.int64), np.empty(0, np.uint8)
 NO_BRIDGES = Bridges(NO_BYTES, NO_NODES, NO_NODES, NO_NODES)
-FIRST_SLICE, LONGEST_SLICE = 2_000, 100_000  # entries; the latter take a millisecond or two
-FIRST_CAPACITY = 4096
-BUCKETS = 64
+FIRST_SLICE = 2_000  # entries; few, so that a flood to a near goal stops soon
+LONGEST_SLICE = 100_000  # a millisecond or two; fewer would cost more in calls
+FIRST_CAPACITY = 4096  # of a bucket; it doubles when needed
+BUCKETS = 64  # more refile fewer dear steps, and take more memory
 FINE_STEPS = 13860, 19601  # their ratio is sqrt(2) to 2e-9
 UNITS_PER_CELL = 2 * cells.BASE_WEIGHT * FINE_STEPS[0]
 
@@ -55,19 +56,18 @@ class Flood:
     def spreading(self, space: FloodSpace, sources: Nodes, deadline: Deadline) -> Iterator[int]:
         """Floods a slice at a time. After each it yields the cost below which `costs` are final."""
         self.costs[self._touched] = self.costs[len(space.weights) :] = self.unreached
-        self.costs[sources], self._touched = 0, slice(None)
+        self.costs[sources] = 0
+        self._touched = slice(None)
         while self._front.buckets.shape[1] < len(sources):
             self._enlarge()
         buckets, counts, progress = self._front
-        buckets[0, : len(sources)], counts[:], counts[0] = sources << 3 | ANY_WAY, 0, len(sources)
-        progress[:EXPANDED] = (
-            0,
-            0,
-            len(sources),
-            sources.min(initial=len(self.costs)),
-            sources.max(initial=0),
-        )
-        budget, rim = FIRST_SLICE, space.offsets[1]
+        buckets[0, : len(sources)] = sources << 3 | ANY_WAY
+        counts[:] = progress[:] = 0
+        counts[0] = progress[HELD] = len(sources)
+        progress[LOWEST_NODE] = sources.min(initial=len(self.costs))
+        progress[HIGHEST_NODE] = sources.max(initial=0)
+        budget = FIRST_SLICE
+        rim = space.offsets[1]
         while progress[HELD]:
             deadline.check()
             if not spread(space, self.costs, self._front, budget):

@@ -1,13 +1,13 @@
 """A* between two cells of a costmap."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from astar_planner.costmap.costmap import Costmap
-from astar_planner.costmap.step_rules import NO_STEP_RULES
+from astar_planner.costmap.traffic import NO_STEP_RULES
 from astar_planner.errors import NoPathError
 from astar_planner.kernels import cells
 from astar_planner.kernels.astar import estimate_each
@@ -20,12 +20,11 @@ from astar_planner.model.window import Window
 from astar_planner.search.deadline import Deadline
 from astar_planner.search.engine import SearchEngine
 from astar_planner.search.flood import flood_space
-from astar_planner.search.jumps import MOVE, SearchMemory, forget_jumps
 from astar_planner.search.landmarks import NO_LANDMARKS
+from astar_planner.search.memory import MOVE, SearchMemory, forget_jumps
 from astar_planner.settings import Settings
 
-BUCKETS_PER_CELL = 64
-MOST_CELLS_TO_CLEAR = 100_000  # or half of the map; past that, new memory is quicker
+BUCKETS_PER_CELL = 64  # more keep the heap smaller, but more of them are empty
 
 
 class Found(NamedTuple):
@@ -52,6 +51,15 @@ class Exploration(_Entries):
 Observer = Callable[[Exploration], None]
 
 
+def sets_image(shape: Cell, searches: Iterable[Exploration], closed: int, opened: int) -> Array:
+    """[row, col]: 0, `closed` or `opened`. Where searches overlap, the last one shows."""
+    image = np.zeros(shape, np.int8)
+    for each in searches:
+        inside = (each.cells < shape).all(axis=1)  # the map may have shrunk since
+        image[tuple(each.cells[inside].T)] = np.where(each.is_open[inside], opened, closed)
+    return image
+
+
 class GridSearch:
     def __init__(self, costmap: Costmap, settings: Settings) -> None:
         self.costmap = costmap
@@ -60,7 +68,8 @@ class GridSearch:
         self._engine = SearchEngine(size, MOVE, 8, BUCKETS_PER_CELL / cells.OPEN_STEP)
         self._metres_per_unit = costmap.resolution / cells.OPEN_STEP
         self._trail = np.empty((min(size, 4 * sum(costmap.shape)), 2), np.int64)
-        self._landmarks, self.rules = NO_LANDMARKS, NO_STEP_RULES
+        self._landmarks = NO_LANDMARKS
+        self.rules = NO_STEP_RULES
         self.configure(settings)
 
     def use(self, landmarks: Array) -> None:
@@ -69,12 +78,15 @@ class GridSearch:
 
     def obey(self, rules: Array) -> None:
         self.rules = rules
-        self._forget_all_jumps()
+        self._jumps = np.zeros(self._jumps.shape, np.int8)
+        self.configure(self._settings)
 
     def configure(self, settings: Settings) -> None:
         self._settings = settings
-        weights, stride = self.costmap.weights.ravel(), self.costmap.stride
-        eight, self._is_auto = settings.connectivity == 8, settings.heuristic == "auto"
+        weights = self.costmap.weights.ravel()
+        stride = self.costmap.stride
+        eight = settings.connectivity == 8
+        self._is_auto = settings.heuristic == "auto"
         fastest = GridSpace(
             weights,
             cells.ROW_STEP * stride + cells.COL_STEP,
@@ -132,7 +144,8 @@ class GridSearch:
 
     def _way_to(self, node: int, backwards: bool) -> Found:
         """The way to a node that the last search closed."""
-        space, trail = self._space, self._trail
+        space = self._space
+        trail = self._trail
         nodes = self._engine.nodes
         count, cost = trace_back(space.weights, space.offsets, nodes, node, trail, not backwards)
         if count > len(trail):
@@ -148,15 +161,7 @@ class GridSearch:
 
     def refresh(self, windows: list[Window]) -> None:
         """Catch up with changes to the weights in some windows."""
-        area = sum(window.area for window in windows)
-        if area > max(self.costmap.weights.size // 2, MOST_CELLS_TO_CLEAR):
-            self._forget_all_jumps()
-        else:
-            forget_jumps(self._jumps, windows)
-
-    def _forget_all_jumps(self) -> None:
-        self._jumps = np.zeros(self._jumps.shape, np.int8)
-        self.configure(self._settings)
+        forget_jumps(self._jumps, windows)
 
     def _estimates(self, space: GridSpace, nodes: Array, target: int) -> Array:
         estimates = np.empty(len(nodes))
@@ -176,7 +181,6 @@ class GridSearch:
         own_cells, parent_cells = (
             np.column_stack(np.divmod(each, self.costmap.stride)) - 1 for each in (nodes, parents)
         )
+        g = records["g"] * self._metres_per_unit
         h = self._estimates(self._space, nodes, target)
-        return Exploration(
-            own_cells, parent_cells, records["g"] * self._metres_per_unit, h, is_open
-        )
+        return Exploration(own_cells, parent_cells, g, h, is_open)

@@ -8,7 +8,7 @@ from astar_planner.kernels.grid.landmarks import move_on
 from astar_planner.model.arrays import Array, Weights
 from astar_planner.search.deadline import Deadline
 from astar_planner.search.flood import Flood, flood_space
-from astar_planner.search.memory import CACHE_LINE, aligned_zeros
+from astar_planner.search.memory import aligned_zeros
 from astar_planner.settings import Settings
 
 MEGABYTE = 2**20
@@ -22,13 +22,10 @@ NODES_AT_ONCE = 4096  # their rows of the table fit in the cache
 NO_LANDMARKS = np.empty((2**31 - 1, 0), np.int32)
 
 
-def spare_memory(size: int, settings: Settings, count: int) -> int:
-    """What `count` landmarks and a weight for each cell leave of `max_table_memory`, in bytes."""
-    return settings.max_table_memory * MEGABYTE - (2 + 4 * count) * size
-
-
 def landmark_count(size: int, settings: Settings) -> int:
-    fitting = (count for count in LANDMARK_COUNTS if spare_memory(size, settings, count) >= 0)
+    """As many as fit in `max_table_memory`, at 4 bytes a cell, beside the envelope's 2."""
+    room = settings.max_table_memory * MEGABYTE
+    fitting = (count for count in LANDMARK_COUNTS if (2 + 4 * count) * size <= room)
     return next(fitting, 0) if settings.heuristic == "auto" else 0
 
 
@@ -46,7 +43,7 @@ def build_table(weights: Weights, count: int, settings: Settings, deadline: Dead
     flood = Flood(size, np.int32)
     nearest = np.full(size, np.inf, np.float32)
     total = np.zeros(size, np.float32)
-    table = aligned_zeros(4 * size * count, CACHE_LINE, deadline).view(np.int32).reshape(size, -1)
+    table = aligned_zeros(4 * size * count, deadline).view(np.int32).reshape(size, -1)
     columns = np.empty((min(COLUMNS_AT_ONCE, count), size), np.int32)
     for first in range(0, count, len(columns)):
         for column in columns:

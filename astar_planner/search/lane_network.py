@@ -18,7 +18,7 @@ from astar_planner.search.flood import UNITS_PER_CELL
 from astar_planner.search.route_graph import RouteGraph
 
 STATION_SPACING = 0.5  # metres between the places where a robot may join or leave a lane
-MOST_EXTRA_STATIONS = 50_000
+MOST_EXTRA_STATIONS = 50_000  # past this they are spread wider, to keep checks quick
 DEAREST_BRIDGE = 2**50  # sums of these stay within 64 bits
 
 
@@ -32,13 +32,15 @@ class Pieces(NamedTuple):
 def cut_up(graph: RouteGraph) -> Pieces:
     if (points := graph.points) is None:
         raise MapError("a route graph needs node positions to be driven on")
-    begins, spans = points[graph.sources], points[graph.targets] - points[graph.sources]
+    begins = points[graph.sources]
+    spans = points[graph.targets] - points[graph.sources]
     lengths = np.hypot(*spans.T)
     spacing = max(STATION_SPACING, lengths.sum() / MOST_EXTRA_STATIONS)
     counts = np.ceil(lengths / spacing).clip(1).astype(np.int64)
     lane = np.repeat(np.arange(len(counts)), counts)
     place = np.arange(len(lane)) - (counts.cumsum() - counts)[lane]
-    is_first, is_last = place == 0, place == counts[lane] - 1
+    is_first = place == 0
+    is_last = place == counts[lane] - 1
     inner = (begins[lane] + spans[lane] * (place / counts[lane])[:, None])[~is_first]
     sources = np.where(is_first, graph.sources[lane], len(points) - 1 + (~is_first).cumsum())
     targets = np.where(is_last, graph.targets[lane], np.roll(sources, -1))
@@ -53,9 +55,12 @@ class LaneNetwork:
     """
 
     def __init__(self, pieces: Pieces, grid: GridMap, costmap: Costmap, weight: float) -> None:
-        self._costmap, self._revision, self._wrong_ways = costmap, -1, NO_RULES
+        self._costmap = costmap
+        self._revision = -1
+        self._wrong_ways = NO_RULES
         self.points: GridPoints = grid.grid_points(pieces.stations)
-        indices, count = grid.flat_indices(pieces.stations), len(pieces.stations)
+        indices = grid.flat_indices(pieces.stations)
+        count = len(pieces.stations)
         on_map = np.flatnonzero(indices >= 0)
         usable = (indices[pieces.sources] >= 0) & (indices[pieces.targets] >= 0)
         self._ends = np.concatenate([self.points, np.floor(self.points) + 0.5])
@@ -69,7 +74,8 @@ class LaneNetwork:
         cells = costmap.node(*np.divmod(indices, grid.shape[1]))
         nodes = np.concatenate([self.first_station + np.arange(count), cells])
         order = np.argsort(nodes[self._firsts], kind="stable")
-        self._firsts, self._lasts = self._firsts[order], self._lasts[order]
+        self._firsts = self._firsts[order]
+        self._lasts = self._lasts[order]
         sources, targets = nodes[self._firsts], nodes[self._lasts]
         leave_from = np.zeros(self.first_station + count, np.uint8)
         leave_from[sources] = 1
@@ -82,7 +88,8 @@ class LaneNetwork:
     def over(self, space: FloodSpace, wrong_ways: WrongWays) -> FloodSpace:
         """The costmap's own space, plus the bridges that are clear as things stand."""
         if self._revision != self._costmap.revision or self._wrong_ways is not wrong_ways:
-            self._revision, self._wrong_ways = self._costmap.revision, wrong_ways
+            self._revision = self._costmap.revision
+            self._wrong_ways = wrong_ways
             self._check()
         return space._replace(bridges=self._open, most_successors=self._most_successors)
 
@@ -102,8 +109,10 @@ class LaneNetwork:
         _, sources, targets, bridge_costs = space.bridges
         was_taken = costs[sources] == costs[targets] - bridge_costs
         order = np.argsort(targets[was_taken])
-        children, parents = targets[was_taken][order].data, sources[was_taken][order].data
-        runs, node = [], descend(space, costs, goal)
+        children = targets[was_taken][order].data
+        parents = sources[was_taken][order].data
+        runs = []
+        node = descend(space, costs, goal)
         while costs[node]:
             run = []
             while (node := parents[bisect_left(children, node)]) >= self.first_station:
@@ -113,7 +122,8 @@ class LaneNetwork:
         return runs[::-1]
 
     def _check(self) -> None:
-        checker, is_open = self._costmap.lenient_checker, np.empty(len(self._firsts), bool)
+        checker = self._costmap.lenient_checker
+        is_open = np.empty(len(self._firsts), bool)
         ruled = checker._replace(wrong_ways=self._wrong_ways)
         check_bridges(checker, ruled, self._ends, self._firsts, self._lasts, is_open)
         for nodes in (self._all.sources, self._all.targets):
@@ -130,7 +140,8 @@ class LaneNetwork:
         self._open_with(Links(sources, targets, (costs + extra).clip(max=DEAREST_BRIDGE)))
 
     def _open_with(self, bypasses: Links) -> None:
-        self._bypasses, first = bypasses, self.first_station
+        self._bypasses = bypasses
+        first = self.first_station
         bridges = [each[self._is_open] for each in self._all[1:]]
         added = bypasses.sources + first, bypasses.targets + first, bypasses.costs
         places = bridges[0].searchsorted(added[0])

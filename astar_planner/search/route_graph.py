@@ -10,13 +10,15 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from astar_planner.errors import MapError, NoPathError
+from astar_planner.kernels.graph_space import GraphSpace, trace_edges
 from astar_planner.limits import MAX_GRAPH_EDGES
 from astar_planner.model.arrays import Array
 from astar_planner.model.geometry import coordinates
 from astar_planner.search.deadline import Deadline
-from astar_planner.search.graph import NO_ESTIMATES, GraphSearch
+from astar_planner.search.engine import SearchEngine
 
 MAX_COST = 1e100  # sums of these stay finite
+NO_ESTIMATES = np.empty(0)
 
 
 class Route(NamedTuple):
@@ -55,8 +57,9 @@ class RouteGraph:
         self.sources, self.targets = table[:, :2].T.astype(np.int64)
         self.costs = table[:, 2].copy()
         self.points = np.array(points) if points else None
-        known_points = np.zeros((len(self.ids), 2)) if self.points is None else self.points
-        self._search = GraphSearch(self.sources, self.targets, self.costs, known_points)
+        self._space = self._search_space()
+        most_successors = int(np.diff(self._space.first_edge).max())
+        self._engine = SearchEngine(len(self.ids), np.uint32, most_successors)
         self._lock = threading.Lock()
 
     @cached_property
@@ -72,16 +75,35 @@ class RouteGraph:
         """The cheapest route, provided that no estimate is too high. Missing ones count as 0."""
         start, goal = self._number(start_id), self._number(goal_id)
         given = NO_ESTIMATES if estimates is None else self._estimate_array(estimates)
+        space = self._space._replace(given_estimates=given)
+        trail = np.empty(len(self.ids), np.int64)
         with self._lock:
-            edges = self._search.edges_between(start, goal, Deadline(), given)
-            expanded = self._search.expanded
-        if edges is None:
-            raise NoPathError(
-                f"no route leads from node {start_id!r} to node {goal_id!r}: edges are one-way, "
-                "so check their directions"
-            )
-        nodes = [self.ids[number] for number in (start, *self.targets[edges].tolist())]
-        return Route(nodes, float(self.costs[edges].sum()), expanded)
+            if not self._engine.run(space, np.array([start], np.int64), goal, Deadline()):
+                raise NoPathError(
+                    f"no route leads from node {start_id!r} to node {goal_id!r}: edges are "
+                    "one-way, so check their directions"
+                )
+            edges = trail[: trace_edges(space, self._engine.nodes, goal, trail)][::-1]
+            expanded = self._engine.expanded
+        nodes = [self.ids[number] for number in (start, *space.targets[edges].tolist())]
+        return Route(nodes, float(space.costs[edges].sum()), expanded)
+
+    def _search_space(self) -> GraphSpace:
+        """Without positions, every estimate is 0, which gives Dijkstra's search."""
+        positions = np.zeros((len(self.ids), 2)) if self.points is None else self.points
+        lengths = np.hypot(*(positions[self.sources] - positions[self.targets]).T)
+        # Scaling straight lines by the cheapest rate of any edge keeps them a lower bound.
+        rates = self.costs[lengths > 0] / lengths[lengths > 0]
+        order = np.argsort(self.sources, kind="stable")
+        return GraphSpace(
+            first_edge=np.append(0, np.bincount(self.sources, minlength=len(self.ids)).cumsum()),
+            sources=self.sources[order].astype(np.int32),
+            targets=self.targets[order].astype(np.int32),
+            costs=self.costs[order],
+            positions=positions,
+            least_cost_per_metre=float(rates.min()) * (1 - 1e-12) if len(rates) else 0.0,
+            given_estimates=NO_ESTIMATES,
+        )
 
     def _numbered(self, edge: Any, points: list[tuple[float, ...]]) -> tuple[int, int, float]:
         numbers = self._numbers

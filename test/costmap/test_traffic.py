@@ -7,6 +7,7 @@ from astar_planner.costmap.layers import Layers
 from astar_planner.kernels import cells
 from astar_planner.model.window import Window
 from astar_planner.planning.validity import goes_the_wrong_way
+from support.oracles import squares_of
 from support.worlds import room
 
 DIRECTIONS = np.arange(8) * np.pi / 4
@@ -23,12 +24,6 @@ def forbidden_steps(layers):
     whole = layers.wrong_ways()[1:-1, 1:-1]
     assert np.array_equal(layers.wrong_ways(Window(5, 22, 9, 31)), whole[4:23, 8:32])
     return (whole[..., None] >> np.arange(8, dtype=np.uint32) & 1).astype(bool)
-
-
-def squares_of(grid):
-    rows, cols = np.indices(grid.shape)
-    corners = [grid.to_world(cols + x, rows + y) for x, y in ((0, 0), (1, 0), (1, 1), (0, 1))]
-    return shapely.polygons(np.transpose(corners, (2, 3, 0, 1)))
 
 
 def a_star_with_a_hole(rng, middle):

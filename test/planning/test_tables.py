@@ -8,6 +8,7 @@ from scipy.ndimage import distance_transform_edt
 
 from astar_planner import GridMap, Planner, Settings
 from astar_planner.model.window import windows_where_different
+from astar_planner.search import deadline
 from benchmarks.workloads import crowded_costmaps
 from support.oracles import assert_searches_are_cheapest
 from support.worlds import free_cells, random_map, random_settings, room, scribble, two_doors
@@ -148,6 +149,21 @@ def test_a_wall_that_appears_during_the_build_is_not_jumped():
     planner.prepare(lambda: next(asked) == 3 and planner.update_map(room((3, 1, 3.2, 3))))
     assert planner.has_tables
     assert_searches_are_cheapest(planner, (40, 20), [(40, 100), (45, 90)])
+
+
+@pytest.mark.compiled
+def test_a_build_in_small_slices_asks_more_often_and_gives_the_same_tables(monkeypatch):
+    def prepared():
+        planner, asked = Planner(two_doors(lower=False)), []
+        planner.prepare(lambda: asked.append(None))
+        found = planner.search((20, 20), (20, 100))
+        return len(asked), (found.expanded, found.cells.tolist())
+
+    seldom, expected = prepared()
+    monkeypatch.setattr(deadline, "ITEMS_PER_SLICE", 1001)
+    often, found = prepared()
+    assert found == expected
+    assert often > 10 * seldom
 
 
 def test_settings_that_allow_no_tables_are_prepared_without_them():

@@ -5,13 +5,14 @@ from itertools import product
 
 import numpy as np
 import pytest
-from matplotlib.path import Path as Outline
+import shapely
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import dijkstra
 
 import astar_planner as ap
 from astar_planner import Planner, RouteGraph
 from astar_planner.model.zones import Zone, Zones
+from support.oracles import squares_of
 from support.worlds import PLAIN, free_cells, random_map, random_settings, room
 
 
@@ -27,13 +28,15 @@ def random_zones(rng, grid):
 
 
 def against_zones(grid, zones, step):
-    rows, cols = np.indices(grid.shape).reshape(2, -1)
-    centres = np.column_stack(grid.to_world(cols + 0.5, rows + 0.5))
-    against, heading = np.zeros(len(centres), bool), np.arctan2(*step) + grid.origin[2]
+    squares = squares_of(grid)
+    heading = np.arctan2(*step) + grid.origin[2]
+    against = np.zeros(grid.shape, bool)
     for zone in zones:
         if np.cos(heading - zone.direction) < -1e-6:
-            against |= Outline(zone.rings[0]).contains_points(centres)
-    return against.reshape(grid.shape)
+            against |= shapely.intersects(
+                shapely.make_valid(shapely.Polygon(zone.rings[0])), squares
+            )
+    return against
 
 
 def directed_costs(planner, starts, against):

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import shapely
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import cKDTree
@@ -118,3 +119,10 @@ def assert_searches_are_cheapest(planner, start, goals):
         assert np.isfinite(costs[rows[1:], cols[:-1]] + costs[rows[:-1], cols[1:]]).all()
         means = (costs[rows[1:], cols[1:]] + costs[rows[:-1], cols[:-1]]) / 2
         assert (means * np.hypot(*moves.T)).sum() * resolution == pytest.approx(found.cost)
+
+
+def squares_of(grid):
+    """[row, col]: each cell as a polygon."""
+    rows, cols = np.indices(grid.shape)
+    corners = [grid.to_world(cols + x, rows + y) for x, y in ((0, 0), (1, 0), (1, 1), (0, 1))]
+    return shapely.polygons(np.transpose(corners, (2, 3, 0, 1)))

@@ -15,9 +15,8 @@ from astar_planner.replanning.snapshot import Scene, Snapshot
 from astar_planner.ros.convert.grids import grid_bytes
 from astar_planner.ros.convert.markers import body_markers, lane_markers, zone_markers
 from astar_planner.ros.io.qos import LATCHED
-from astar_planner.search.grid import Exploration
+from astar_planner.search.grid import Exploration, sets_image
 from astar_planner.search.route_graph import RouteGraph
-from astar_planner.search.sets import sets_image
 
 CLOSED, OPEN = 30, 98  # blue and red in RViz's costmap scale
 COSTMAP_PERIOD = 0.25

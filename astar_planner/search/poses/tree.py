@@ -14,6 +14,7 @@ from astar_planner.search.engine import SearchEngine
 
 MOST_ROOTS = 1000
 USUAL_NODES = 2**15
+EXPANSIONS_PER_SLICE = 500  # between checks of the deadline; each takes tens of microseconds
 
 
 class Roots(NamedTuple):
@@ -39,7 +40,7 @@ class Tree:
     def __init__(self) -> None:
         slots = np.zeros(SLOTS, np.uint32), np.zeros(SLOTS // 4, np.uint32)
         self.arrays = PoseTree(np.zeros(USUAL_NODES, POSE_NODE), *slots, np.zeros(1, TALLY))
-        self.engine = SearchEngine(USUAL_NODES, np.uint8, MOST_ROOTS)
+        self.engine = SearchEngine(USUAL_NODES, np.uint8, MOST_ROOTS, 0.0, EXPANSIONS_PER_SLICE)
 
     @property
     def nodes(self) -> Array:
