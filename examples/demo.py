@@ -139,7 +139,8 @@ def run(client: Client) -> None:
 
     print("Driving there, in real time.")
     client.wait_for_arrival()
-    duration, miss = time.monotonic() - answered, math.dist(client.track[-1][:2], GOAL[:2])
+    duration = time.monotonic() - answered
+    miss = math.dist(client.track[-1][:2], GOAL[:2])
     draw(path, np.array(client.track))
     print(f"Arrived in {duration:.0f} s, {miss:.3f} m from the goal. See {PICTURE}")
 

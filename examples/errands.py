@@ -24,7 +24,8 @@ while not (statuses and goals.get_subscription_count()):
 for x, y in [(1.0, 0.0), (500.0, 0.0), (0.0, 0.0)]:
     goal = PoseStamped()
     goal.header.stamp = node.get_clock().now().to_msg()
-    goal.pose.position.x, goal.pose.position.y = x, y
+    goal.pose.position.x = x
+    goal.pose.position.y = y
     goals.publish(goal)
     stamp = f"{goal.header.stamp.sec}.{goal.header.stamp.nanosec:09d}"
     while statuses.get(stamp, {}).get("state") in (None, "waiting", "following", "blocked"):

@@ -20,8 +20,8 @@ from rclpy.node import Node
 
 from astar_planner.errors import PlanningTimeoutError
 from astar_planner.ros.convert.nav2_fields import PLANNING_ACTIONS, report_error
-from astar_planner.ros.io.deferred_service import Reply, serve_deferred
 from astar_planner.ros.io.running import run_node
+from astar_planner.ros.io.spinner import Reply, serve_deferred
 
 PLANNER_DIED = signal.SIGUSR1  # from the launch file, long before DDS would notice
 LONGEST_HOLD = 20.0  # s, for a planner that does not come back
@@ -39,7 +39,8 @@ class Nav2StandbyNode(Node):
         self._held: list[partial[None]] = []
         self._held_since = 0.0
         for name, action in PLANNING_ACTIONS.items():
-            goal, result = action.Impl.SendGoalService, action.Impl.GetResultService
+            goal = action.Impl.SendGoalService
+            result = action.Impl.GetResultService
             accepted = goal.Response(accepted=True)
             aborted = result.Response(status=GoalStatus.STATUS_ABORTED)
             report_error(aborted.result, PlanningTimeoutError("the planner crashed: ask again"))

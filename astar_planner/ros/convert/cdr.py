@@ -34,12 +34,15 @@ class Reader:
     def __init__(self, data: bytes, name: str) -> None:
         if data[:2] not in BYTE_ORDERS:
             raise ValueError(f"{name} is not plain CDR: it begins with {data[:2].hex()}")
-        self._order, self._name, self._end = BYTE_ORDERS[data[:2]], name, 0
+        self._order = BYTE_ORDERS[data[:2]]
+        self._name = name
+        self._end = 0
         self._body = memoryview(data)[len(LITTLE_ENDIAN) :]
 
     def fields(self, layout: str, alignment: int = 4) -> tuple:
         """`layout` is `struct`'s."""
-        layout, self._end = self._order + layout, self._end + -self._end % alignment
+        self._end += -self._end % alignment
+        layout = self._order + layout
         return struct.unpack(layout, self.raw(struct.calcsize(layout)))
 
     def time(self) -> float:
@@ -51,7 +54,8 @@ class Reader:
         return str(self.raw(*self.fields("I")), errors="replace").rstrip("\0").lstrip("/")
 
     def raw(self, size: int) -> memoryview:
-        start, self._end = self._end, self._end + size
+        start = self._end
+        self._end += size
         if self._end > len(self._body):
             raise ValueError(f"{self._name} is cut short, at {len(self._body):,} bytes")
         return self._body[start : self._end]

@@ -12,18 +12,23 @@ from astar_planner.model.path import Path
 from astar_planner.model.zones import Zones
 from astar_planner.search.route_graph import RouteGraph
 
-MOST_LANES, MOST_ZONES, MOST_BODIES = 20_000, 2000, 60
+# More would be slow to send and to draw.
+MOST_LANES = 20_000
+MOST_ZONES = 2000
+MOST_BODIES = 60
 ZONE_ARROW_SPACING = 1.5
 BODY_SPACING = 0.5  # metres, or radians in a turn on the spot
 ARROWHEAD = 0.2
-TEAL, BLUE = ColorRGBA(g=0.6, b=0.5, a=1.0), ColorRGBA(r=0.1, g=0.4, b=0.85, a=0.7)
+TEAL = ColorRGBA(g=0.6, b=0.5, a=1.0)
+BLUE = ColorRGBA(r=0.1, g=0.4, b=0.85, a=0.7)
 ORANGE = ColorRGBA(r=0.9, g=0.5, a=1.0)
 
 
 def lane_markers(graph: RouteGraph | None, header: Header) -> MarkerArray:
     if graph is None or graph.points is None:
         return _nothing(header)
-    tails, heads = (graph.points[ends[:MOST_LANES]] for ends in (graph.sources, graph.targets))
+    tails = graph.points[graph.sources[:MOST_LANES]]
+    heads = graph.points[graph.targets[:MOST_LANES]]
     lanes = _marker(header, "lanes", Marker.LINE_LIST, 0.03, TEAL, _arrows(tails, heads, 0.6))
     nodes = _marker(header, "nodes", Marker.SPHERE_LIST, 0.15, TEAL, graph.points[:MOST_LANES])
     return MarkerArray(markers=[lanes, nodes])
@@ -46,7 +51,9 @@ def zone_markers(zones: Zones | None, header: Header) -> MarkerArray:
 def body_markers(polygon: WorldPoints | None, path: Path | None, header: Header) -> MarkerArray:
     if polygon is None or path is None:
         return _nothing(header)
-    places, headings = path.poses[:, :2] @ (1, 1j), np.exp(1j * path.poses[:, 2])
+    # As x + iy, so that a product turns the outline.
+    places = path.poses[:, :2] @ (1, 1j)
+    headings = np.exp(1j * path.poses[:, 2])
     along = np.append(0, (np.abs(np.diff(places)) + np.abs(np.diff(headings))).cumsum())
     count = min(int(along[-1] / BODY_SPACING) + 2, MOST_BODIES)
     shown = along.searchsorted(np.linspace(0, along[-1], count))
@@ -62,7 +69,8 @@ def _outline(ring: WorldPoints) -> WorldPoints:
 def _arrows(tails: WorldPoints, heads: WorldPoints, share: float) -> WorldPoints:
     """Pairs of points for lines with an arrowhead at that `share` of their length."""
     along = (heads - tails) / np.hypot(*(heads - tails).T).clip(1e-9)[:, None] * ARROWHEAD
-    across, tips = along[:, ::-1] * (0.5, -0.5), tails + share * (heads - tails)
+    across = along[:, ::-1] * (0.5, -0.5)
+    tips = tails + share * (heads - tails)
     return np.stack([tails, heads, tips, tips - along + across, tips, tips - along - across], 1)
 
 

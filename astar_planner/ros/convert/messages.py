@@ -60,5 +60,7 @@ def read_pose(reader: Reader, name: str) -> Pose:
 def fill_pose(message: PoseMessage, pose: Pose) -> None:
     x, y, yaw = pose
     # rclpy sends anything but a Python float in these fields as garbage.
-    message.position.x, message.position.y = float(x), float(y)
-    message.orientation.z, message.orientation.w = math.sin(yaw / 2), math.cos(yaw / 2)
+    message.position.x = float(x)
+    message.position.y = float(y)
+    message.orientation.z = math.sin(yaw / 2)
+    message.orientation.w = math.cos(yaw / 2)

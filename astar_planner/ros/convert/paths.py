@@ -13,7 +13,10 @@ from astar_planner.ros.convert.cdr import LITTLE_ENDIAN, from_bytes, header_byte
 
 NO_POSES = np.empty((0, 3))
 POSE_FIELDS = 7  # x, y, z and a quaternion
-STAMP_SIZE, STATUS_SIZE, BLANK_PATH_SIZE = 8, 4, 20
+# In bytes
+STAMP_SIZE = 8
+STATUS_SIZE = 4
+BLANK_PATH_SIZE = 20
 
 
 def path_bytes(poses: NDArray[np.float64], header: Header, after: bytes = b"") -> bytes:
@@ -27,13 +30,16 @@ def path_bytes(poses: NDArray[np.float64], header: Header, after: bytes = b"") -
     if not len(poses):
         return LITTLE_ENDIAN + head
     # Doubles align to 8 bytes, so only the padding of the first pose's header differs.
-    head, pose_header = padded(head + pose_header, 8), padded(pose_header, 8)
+    head = padded(head + pose_header, 8)
+    pose_header = padded(pose_header, 8)
     header_words = len(pose_header) // 8
     words = np.zeros((len(poses), header_words + POSE_FIELDS), "<f8")
     words.view("<u8")[:, :header_words] = np.frombuffer(pose_header, "<u8")
-    fields, half_yaws = words[:, header_words:], poses[:, 2] / 2
+    fields = words[:, header_words:]
+    half_yaws = poses[:, 2] / 2
     fields[:, :2] = poses[:, :2]
-    fields[:, 5], fields[:, 6] = np.sin(half_yaws), np.cos(half_yaws)
+    fields[:, 5] = np.sin(half_yaws)  # the quaternion's z
+    fields[:, 6] = np.cos(half_yaws)  # and its w
     return b"".join([LITTLE_ENDIAN, head, words.ravel()[header_words:].data])
 
 
@@ -45,5 +51,6 @@ def action_reply(reply: Any, poses: NDArray[np.float64], header: Header) -> Any:
     """An action's GetResult `reply`, with the blank path that opens its result filled in."""
     fields = serialize_message(reply)[len(LITTLE_ENDIAN) :]
     # A path ends on a multiple of 4 bytes, and no later field of Nav2's needs more.
-    status, rest = fields[:STATUS_SIZE], fields[STATUS_SIZE + BLANK_PATH_SIZE :]
+    status = fields[:STATUS_SIZE]
+    rest = fields[STATUS_SIZE + BLANK_PATH_SIZE :]
     return from_bytes(type(reply), path_bytes(poses, header, after=status) + rest)

@@ -7,7 +7,7 @@ goal three times for each new one.
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from action_msgs.msg import GoalInfo, GoalStatus, GoalStatusArray
 from action_msgs.srv import CancelGoal
@@ -15,17 +15,24 @@ from rclpy.node import Node
 from rclpy.qos import qos_profile_action_status_default
 
 from astar_planner.ros.convert.messages import seconds
-from astar_planner.ros.io.deferred_service import Reply, serve_deferred
+from astar_planner.ros.io.spinner import Reply, serve_deferred
 
 # Seconds for which a result is kept, until it has been fetched and after. Nav2 asks every second.
-KEPT_UNREAD, KEPT_READ = 900.0, 10.0
+KEPT_UNREAD = 900.0
+KEPT_READ = 10.0
+
+
+class Expiry(NamedTuple):
+    due: float
+    key: bytes
 
 
 class ActionGoal:
     """A goal that has been accepted. `ActionServer.finish` ends it."""
 
     def __init__(self, server: "ActionServer", request: Any, info: GoalInfo) -> None:
-        self.server, self.request = server, request
+        self.server = server
+        self.request = request
         self.entry = GoalStatus(goal_info=info, status=GoalStatus.STATUS_EXECUTING)
         self.response: Any = None
         self.readers: list[Reply] = []
@@ -46,13 +53,17 @@ class ActionServer:
         on_goal: Callable[[ActionGoal], None],
         on_cancel: Callable[[ActionGoal], None] = lambda _goal: None,
     ) -> None:
-        self.action, self.accepts = action, True
-        self._types, self._clock = action.Impl, node.get_clock()
-        self._on_goal, self._on_cancel = on_goal, on_cancel
+        self.action = action
+        self.accepts = True
+        self._types = action.Impl
+        self._clock = node.get_clock()
+        self._on_goal = on_goal
+        self._on_cancel = on_cancel
         self._active: dict[bytes, ActionGoal] = {}
         self._finished: dict[bytes, ActionGoal] = {}
-        self._expiries: dict[float, deque] = {KEPT_UNREAD: deque(), KEPT_READ: deque()}
-        parts, types = f"{name}/_action", action.Impl
+        self._expiries: dict[float, deque[Expiry]] = {KEPT_UNREAD: deque(), KEPT_READ: deque()}
+        parts = f"{name}/_action"
+        types = action.Impl
         serve_deferred(node, types.SendGoalService, f"{parts}/send_goal", self._send_goal)
         serve_deferred(node, types.GetResultService, f"{parts}/get_result", self._get_result)
         serve_deferred(node, CancelGoal, f"{parts}/cancel_goal", self._cancel_goal)
@@ -69,7 +80,8 @@ class ActionServer:
 
     def finish(self, goal: ActionGoal, response: Any) -> None:
         key = _key(goal.entry.goal_info)
-        self._finished[key], goal.response = self._active.pop(key), response
+        self._finished[key] = self._active.pop(key)
+        goal.response = response
         self._keep(key, KEPT_READ if goal.readers else KEPT_UNREAD)
         while goal.readers:
             goal.readers.pop()(response)
@@ -80,7 +92,8 @@ class ActionServer:
         self._feedback.publish(self._types.FeedbackMessage(goal_id=goal_id, feedback=feedback))
 
     def _send_goal(self, request: Any, reply: Reply) -> None:
-        key, stamp = _key(request), self._clock.now().to_msg()
+        key = _key(request)
+        stamp = self._clock.now().to_msg()
         accepted = self.accepts and key not in self._active and key not in self._finished
         reply(self._types.SendGoalService.Response(accepted=accepted, stamp=stamp))
         if accepted:
@@ -102,13 +115,15 @@ class ActionServer:
 
     def _cancel_goal(self, request: CancelGoal.Request, reply: Reply) -> None:
         """The goal with that id, and all that were accepted by that time. With neither, all."""
-        key, until = _key(request.goal_info), seconds(request.goal_info.stamp)
-        goals = [
-            goal
-            for its_key, goal in self._active.items()
-            if its_key == key
-            or (seconds(goal.entry.goal_info.stamp) <= until if until else not any(key))
-        ]
+        key = _key(request.goal_info)
+        until = seconds(request.goal_info.stamp)
+        cancels_all = not (any(key) or until)
+
+        def is_named(goal: ActionGoal) -> bool:
+            info = goal.entry.goal_info
+            return _key(info) == key or (until != 0 and seconds(info.stamp) <= until)
+
+        goals = [goal for goal in self._active.values() if cancels_all or is_named(goal)]
         response = CancelGoal.Response(goals_canceling=[goal.entry.goal_info for goal in goals])
         if any(key) and not goals:
             is_over = key in self._finished
@@ -125,10 +140,10 @@ class ActionServer:
     def _keep(self, key: bytes, duration: float) -> None:
         """Also drops the results whose time is up."""
         now = time.monotonic()
-        self._expiries[duration].append((now + duration, key))
+        self._expiries[duration].append(Expiry(now + duration, key))
         for queue in self._expiries.values():
-            while queue and queue[0][0] < now:
-                self._finished.pop(queue.popleft()[1], None)
+            while queue and queue[0].due < now:
+                self._finished.pop(queue.popleft().key, None)
 
     def _publish_status(self, *finished: ActionGoal) -> None:
         entries = [goal.entry for goal in (*finished, *self._active.values())]

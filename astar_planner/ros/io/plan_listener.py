@@ -8,10 +8,7 @@ from nav_msgs.msg import Path
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 
-try:
-    from rclpy.event_handler import SubscriptionEventCallbacks, UnsupportedEventTypeError
-except ImportError:  # Humble
-    from rclpy.qos_event import SubscriptionEventCallbacks, UnsupportedEventTypeError
+from astar_planner.ros.io.qos import SubscriptionEventCallbacks, UnsupportedEventTypeError
 
 TOPIC = "plan"
 
@@ -26,7 +23,9 @@ class PlanListener:
     def __init__(
         self, node: Node, on_path: Callable[[Path], None], on_loss: Callable[[], None]
     ) -> None:
-        self._node, self._on_path, self._on_loss = node, on_path, on_loss
+        self._node = node
+        self._on_path = on_path
+        self._on_loss = on_loss
         self._lease_expired = False
         self._subscription = self._subscribe(QoSProfile(depth=1))
 
@@ -39,7 +38,8 @@ class PlanListener:
         # A new subscription gets the latched path again, should a silent publisher recover.
         if self._lease_expired or qos != self._subscription.qos_profile:
             self._lease_expired = False
-            previous, self._subscription = self._subscription, self._subscribe(qos)
+            previous = self._subscription
+            self._subscription = self._subscribe(qos)
             self._node.destroy_subscription(previous)
 
     def _subscribe(self, qos: QoSProfile) -> Any:
@@ -50,7 +50,8 @@ class PlanListener:
             return subscribe()
 
     def _note(self, liveliness: Any) -> None:
-        self._lease_expired |= liveliness.not_alive_count_change > 0
+        if liveliness.not_alive_count_change > 0:
+            self._lease_expired = True
 
 
 def _most_of(offers: list[QoSProfile]) -> QoSProfile:

@@ -17,7 +17,7 @@ from astar_planner.ros.convert.messages import read_pose
 from astar_planner.ros.io.frames import Frames, check_fresh
 from astar_planner.ros.io.qos import NEWEST_READING
 
-ODOMETRY_HISTORY = 200
+ODOMETRY_HISTORY = 200  # readings; a second or more, for scans that come late
 ODOMETRY_LAG = 0.1  # seconds that odometry may take to catch up with a scan
 
 
@@ -37,18 +37,21 @@ class RobotPose:
         settings: Callable[[], PoseSettings],
         on_reading: Callable[[], None] = lambda: None,
     ) -> None:
-        self._node, self._frames, self._settings = node, frames, settings
+        self._node = node
+        self._frames = frames
+        self._settings = settings
         self._on_reading = on_reading
         self._odometry: deque[Reading] = deque(maxlen=ODOMETRY_HISTORY)
         self._estimates: deque[Reading] = deque(maxlen=1)
         # As bytes: odometry comes fast, and as objects it would cost more than all else here.
-        keep = partial(self._keep, self._odometry, True)
-        odometry = node.create_subscription(Odometry, "odom", keep, NEWEST_READING, raw=True)
-        keep = partial(self._keep, self._estimates, False)
+        on_odometry = partial(self._keep, self._odometry, has_child_frame=True)
+        on_estimate = partial(self._keep, self._estimates, has_child_frame=False)
+        odometry = node.create_subscription(Odometry, "odom", on_odometry, NEWEST_READING, raw=True)
         estimates = node.create_subscription(
-            PoseWithCovarianceStamped, "initialpose", keep, 10, raw=True
+            PoseWithCovarianceStamped, "initialpose", on_estimate, 10, raw=True
         )
-        self._odom_topic, self._estimate_topic = odometry.topic_name, estimates.topic_name
+        self._odom_topic = odometry.topic_name
+        self._estimate_topic = estimates.topic_name
 
     def lookup(self, frame: str, at: float = 0.0) -> Pose:
         """The pose in `frame`, at the time `at` or else the latest. Raises TransformError."""
@@ -79,7 +82,8 @@ class RobotPose:
         history = list(self._odometry)
         if not history:
             raise TransformError(f"no odometry on {self._odom_topic} yet: check its publisher")
-        after, now = history[-1], self._frames.now()
+        after = history[-1]
+        now = self._frames.now()
         check_fresh(f"the odometry on {self._odom_topic}", after.stamp, now, timeout)
         if at > after.stamp and now - at < ODOMETRY_LAG:
             raise TransformError(f"the odometry on {self._odom_topic} has not reached {at:.2f} s")
@@ -91,23 +95,25 @@ class RobotPose:
             after = before
         raise TransformError(f"the odometry on {self._odom_topic} does not go back to {at:.2f} s")
 
-    def _keep(self, readings: deque[Reading], has_child_frame: bool, data: bytes) -> None:
+    def _keep(self, readings: deque[Reading], data: bytes, *, has_child_frame: bool) -> None:
         try:
             reader = Reader(data, "the message")
-            (sec, nanosec), frame = reader.fields("iI"), reader.frame()
+            stamp = reader.time()
+            frame = reader.frame()
             if has_child_frame:
                 reader.frame()
             pose = read_pose(reader, "the robot's pose")
         except ValueError as error:
             self._node.get_logger().error(f"Ignoring a pose: {error}", throttle_duration_sec=5)
             return
-        readings.append(Reading(sec + nanosec * 1e-9 or self._frames.now(), frame, pose))
+        readings.append(Reading(stamp or self._frames.now(), frame, pose))
         self._on_reading()
 
 
 def _interpolate(before: Reading, after: Reading, at: float) -> Reading:
     share = (at - before.stamp) / (after.stamp - before.stamp)
-    (x, y, yaw), (next_x, next_y, next_yaw) = before.pose, after.pose
+    x, y, yaw = before.pose
+    next_x, next_y, next_yaw = after.pose
     turn = wrap_angle(next_yaw - yaw)
     pose = x + share * (next_x - x), y + share * (next_y - y), yaw + share * turn
     return Reading(at, after.frame, pose)

@@ -8,12 +8,16 @@ import time
 from collections import defaultdict, deque
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from rclpy.exceptions import InvalidHandle
 from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.node import Node
+
+from astar_planner.ros.io.qos import BUSY_SERVICE
+
+Reply = Callable[[Any], None]
 
 EVENT_PERIOD = 0.2  # QoS events are rare, and outnumber all else, so most rounds leave them out
 
@@ -100,6 +104,27 @@ class Spinner:
             pass
         except Exception as error:
             self._on_error(entity, error)
+
+
+def serve_deferred(
+    node: Node, service_type: Any, name: str, on_request: Callable[[Any, Reply], None]
+) -> None:
+    """`on_request` gets the request, and a function that sends its reply, later or never."""
+    service = node.create_service(
+        service_type, name, lambda request, _response: request, qos_profile=BUSY_SERVICE
+    )
+    send = service.send_response
+    # The spinner calls this with what the callback returned, and the caller's identity.
+    service.send_response = lambda request, caller: on_request(
+        request, partial(_reply, node, send, caller)
+    )
+
+
+def _reply(node: Node, send: Callable[[Any, Any], None], caller: Any, response: Any) -> None:
+    try:
+        send(response, caller)
+    except RuntimeError as error:
+        node.get_logger().warning(f"A reply was lost: {error}", throttle_duration_sec=1)
 
 
 def _run_subscription(subscription: Any) -> None:

@@ -5,12 +5,13 @@ import time
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
+from astar_planner.model.path import Path
 from astar_planner.replanning.goal import State, Status
 from astar_planner.replanning.planning_thread import PlanningThread
 from astar_planner.replanning.supervisor import Decision
 from astar_planner.ros.io.qos import LATCHED
 
-PERIOD = 1.0
+PERIOD = 1.0  # seconds; the rate that diagnostic aggregators expect
 FAILURE_MEMORY = 5.0  # seconds for which a failed request warns, and is not logged again
 ENDED_BY_THE_USER = State.CANCELLED, State.OVERTAKEN
 IN_TROUBLE = State.BLOCKED, State.FAILED
@@ -18,13 +19,19 @@ IN_TROUBLE = State.BLOCKED, State.FAILED
 
 class Diagnostics:
     def __init__(self, node: Node, thread: PlanningThread) -> None:
-        self._node, self._log, self._thread = node, node.get_logger(), thread
+        self._node = node
+        self._log = node.get_logger()
+        self._thread = thread
         self._diagnostics = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self._statuses = node.create_publisher(DiagnosticStatus, "~/status", LATCHED)
         self._name = node.get_fully_qualified_name().lstrip("/")
-        self._status, self._fault, self._last_failure = Status(), "", ""
-        self._warning, self._warning_ends = "", 0.0
-        self._planning_time, self._next_repeat = 0.0, 0.0
+        self._status = Status()
+        self._fault = ""
+        self._last_failure = ""
+        self._warning = ""
+        self._warning_ends = 0.0
+        self._planning_time = 0.0
+        self._next_repeat = 0.0
         self._is_compiling = True
         self._publish_status(self._status)
 
@@ -32,24 +39,20 @@ class Diagnostics:
         """`fault` is that of the inputs, and `status` the present one."""
         if decision.search_seconds is not None:
             self._planning_time = decision.search_seconds
-        if decision.publishes and (path := decision.path):
-            moved = f", with the goal moved {path.goal_offset:.2f} m" if path.goal_offset else ""
-            took = 1000 * self._planning_time
-            self._log.info(f"Planned {path.length:.2f} m in {took:.1f} ms{moved}")
+        if decision.publishes and decision.path:
+            self._log_path(decision.path)
         for change in decision.statuses:
             self._publish_status(change)
             self._log_change(change)
-        old_fault, self._fault, self._status = self._fault, str(fault or ""), status
-        if has_new_fault := _wording(self._fault) != _wording(old_fault):
-            self._last_failure = self._fault or self._last_failure
-            if fault and not status.state.is_active:
-                self._log.warning(f"Planning nothing: {fault}")
-        if self._is_compiling and self._thread.is_ready:
-            self._is_compiling, has_new_fault = False, True
+        self._status = status
+        has_new_fault = self._note_fault(fault)
+        has_compiled = self._is_compiling and self._thread.is_ready
+        if has_compiled:
+            self._is_compiling = False
             self._log.info("Ready for goals")
         if status.state in IN_TROUBLE and (decision.statuses or status.state.is_active):
             self._last_failure = str(status.error)
-        if decision.statuses or has_new_fault:
+        if decision.statuses or has_new_fault or has_compiled:
             self._publish_diagnostics()
 
     def note_failure(self, line: str) -> None:
@@ -68,6 +71,21 @@ class Diagnostics:
             self._publish_diagnostics()
             if self._status.state.is_active:
                 self._publish_status(self._status)
+
+    def _note_fault(self, fault: Exception | None) -> bool:
+        """Returns whether it differs from the last one."""
+        line = str(fault or "")
+        is_new = _wording(line) != _wording(self._fault)
+        self._fault = line
+        if is_new and fault:
+            self._last_failure = line
+            if not self._status.state.is_active:
+                self._log.warning(f"Planning nothing: {fault}")
+        return is_new
+
+    def _log_path(self, path: Path) -> None:
+        moved = f", with the goal moved {path.goal_offset:.2f} m" if path.goal_offset else ""
+        self._log.info(f"Planned {path.length:.2f} m in {1000 * self._planning_time:.1f} ms{moved}")
 
     def _log_change(self, status: Status) -> None:
         if status.state is State.WAITING and status.error:
@@ -91,16 +109,16 @@ class Diagnostics:
         self._statuses.publish(message)
 
     def _publish_diagnostics(self) -> None:
-        state, error = self._status.state, self._status.error
-        if state in ENDED_BY_THE_USER:
-            state, error = State.IDLE, None
-        compiling = "compiling the kernels, which only the first start does" * self._is_compiling
-        warning = self._warning * (time.monotonic() < self._warning_ends)
-        details = dict.fromkeys([str(error or ""), self._fault, warning, compiling])
+        shown = Status() if self._status.state in ENDED_BY_THE_USER else self._status
+        details = [str(shown.error or ""), self._fault]
+        if time.monotonic() < self._warning_ends:
+            details.append(self._warning)
+        if self._is_compiling:
+            details.append("compiling the kernels, which only the first start does")
         status = self._message(
-            state,
-            "; ".join(filter(None, details)),
-            is_error=bool(error or self._fault),
+            shown.state,
+            "; ".join(dict.fromkeys(filter(None, details))),
+            is_error=bool(shown.error or self._fault),
             last_failure=self._last_failure,
             planning_time_ms=f"{1000 * self._planning_time:.3f}",
             tables="ready" if self._thread.has_tables else "none",

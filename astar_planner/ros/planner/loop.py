@@ -23,19 +23,20 @@ from astar_planner.ros.planner.displays import Displays
 from astar_planner.ros.planner.listeners import Listeners
 from astar_planner.ros.planner.plan_publisher import PlanPublisher
 
-TICK, IDLE_TICK = 0.05, 0.2  # seconds; with a goal, and without
+TICK = 0.05  # seconds between checks of a goal; trades CPU time against how soon the robot stops
+IDLE_TICK = 0.2  # and without one, when only reports are waiting
 
 logger = logging.getLogger(__name__)
 
 
 class Loop:
     def __init__(self, node: Node) -> None:
-        self._node = node
         self.thread = PlanningThread(ThreadPoolExecutor(1), ThreadPoolExecutor(1))
         self.supervisor = Supervisor(self.thread)
         self.listeners = Listeners(node, self.step, self._on_pose)
         self.diagnostics = Diagnostics(node, self.thread)
-        self._plan, self._displays = PlanPublisher(node), Displays(node, self.thread)
+        self._plan = PlanPublisher(node)
+        self._displays = Displays(node, self.thread)
         self.on_status: Callable[[Status], None] = lambda _status: None
         self._waiting: dict[Request, Callable[[], None]] = {}
         self._held: deque[Request] = deque()  # until the costmap reflects the clears before them
@@ -115,7 +116,8 @@ class Loop:
     def _tick(self) -> None:
         if snapshot := self.step():
             self._displays.refresh(snapshot)
-        inputs, is_idle = self.listeners.inputs, not self.supervisor.status.state.is_active
+        inputs = self.listeners.inputs
+        is_idle = not self.supervisor.status.state.is_active
         self._pose_fault = inputs.pose_fault() if is_idle else None
         if is_idle:
             self._goal_timer.cancel()

@@ -13,8 +13,8 @@ from rclpy.task import Future
 
 from astar_planner.ros.convert.messages import seconds
 from astar_planner.ros.convert.nav2_fields import CLEAR_SERVICES, ENTIRE_CLEAR
-from astar_planner.ros.io.deferred_service import Reply, serve_deferred
 from astar_planner.ros.io.qos import BUSY_SERVICE
+from astar_planner.ros.io.spinner import Reply, serve_deferred
 from astar_planner.ros.planner.loop import Loop
 
 MOVED_TO = "global_costmap/global_costmap"  # the costmap node's private namespace

@@ -26,7 +26,8 @@ class Navigation(NamedTuple):
 
 class NavigationActions(SwitchedActions):
     def __init__(self, node: Node, loop: Loop) -> None:
-        self._node, self._loop = node, loop
+        self._node = node
+        self._loop = loop
         self._running: dict[Goal | None, Navigation] = {}
         loop.on_status = self._on_status
 
@@ -51,19 +52,23 @@ class NavigationActions(SwitchedActions):
             self._loop.cancel()
 
     def _on_status(self, status: Status) -> None:
-        if status.state.is_active or not (navigation := self._running.pop(status.goal, None)):
+        if status.state.is_active or status.goal not in self._running:
             return
-        handle, is_reached = navigation.handle, status.state is State.REACHED
+        handle = self._running.pop(status.goal).handle
+        is_reached = status.state is State.REACHED
         has_failed = not (is_reached or handle.is_cancelling)
         response = handle.server.new_response(handle, succeeded=is_reached)
-        if has_failed and hasattr(result := response.result, "error_code"):  # Humble has none
+        result = response.result
+        if has_failed and hasattr(result, "error_code"):  # Humble has none
             result.error_code = getattr(result, "UNKNOWN", UNKNOWN_ERROR)
             result.error_msg = f"{type(status.error).__name__}: {status.error}"
         handle.server.finish(handle, response)
 
     def _give_feedback(self) -> None:
-        status, listeners = self._loop.supervisor.status, self._loop.listeners
-        if not (status.state.is_active and (navigation := self._running.get(status.goal))):
+        status = self._loop.supervisor.status
+        listeners = self._loop.listeners
+        navigation = self._running.get(status.goal)
+        if not (status.state.is_active and navigation):
             return
         server = navigation.handle.server
         feedback = server.action.Feedback()

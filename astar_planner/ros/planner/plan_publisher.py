@@ -17,18 +17,23 @@ class PlanPublisher:
     def __init__(self, node: Node) -> None:
         self._node = node
         self._publisher = node.create_publisher(PathMessage, "plan", LATCHED_WITH_LEASE)
-        self._frame, self._has_shown_a_path, self._listeners = "map", False, 0
+        self._frame = "map"
+        self._has_shown_a_path = False
+        self._listeners = 0
 
     def publish(self, path: Path | None, frame: str) -> None:
         header = Header(stamp=self._node.get_clock().now().to_msg(), frame_id=frame)
         self._publisher.publish(path_bytes(NO_POSES if path is None else path.poses, header))
-        self._frame, self._has_shown_a_path = frame, self._has_shown_a_path or path is not None
+        self._frame = frame
+        if path is not None:
+            self._has_shown_a_path = True
 
     def greet_newcomers(self) -> None:
         """A controller may still hold an earlier node's path, and not hear latched messages."""
         if self._has_shown_a_path:
             return
-        before, self._listeners = self._listeners, self._publisher.get_subscription_count()
+        before = self._listeners
+        self._listeners = self._publisher.get_subscription_count()
         if self._listeners > before:
             listeners = self._node.get_subscriptions_info_by_topic(self._publisher.topic_name)
             if any(each.qos_profile.durability == DurabilityPolicy.VOLATILE for each in listeners):

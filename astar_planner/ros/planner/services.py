@@ -8,21 +8,23 @@ from std_srvs.srv import Trigger
 from astar_planner.model.path import Path
 from astar_planner.replanning.requests import Request
 from astar_planner.ros.convert.paths import NO_POSES, plan_reply
-from astar_planner.ros.io.deferred_service import Reply, serve_deferred
 from astar_planner.ros.io.qos import BUSY_SERVICE
+from astar_planner.ros.io.spinner import Reply, serve_deferred
 from astar_planner.ros.planner.goal_topics import to_framed_pose
 from astar_planner.ros.planner.loop import Loop
 
 
 class Services:
     def __init__(self, node: Node, loop: Loop) -> None:
-        self._clock, self._loop = node.get_clock(), loop
+        self._clock = node.get_clock()
+        self._loop = loop
         node.create_service(Trigger, "~/cancel", self._cancel, qos_profile=BUSY_SERVICE)
         serve_deferred(node, GetPlan, "~/make_plan", self._make_plan)
 
     def _cancel(self, _request: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         self._loop.cancel()
-        response.success, response.message = True, "there is no active goal now"
+        response.success = True
+        response.message = "there is no active goal now"
         return response
 
     def _make_plan(self, given: GetPlan.Request, reply: Reply) -> None:
