@@ -1,7 +1,8 @@
-"""What an application asks for, and what it is told."""
+"""What an application asks for, the states of its goal, and how one state leads to the next."""
 
+import math
 from dataclasses import dataclass
-from enum import Enum
+from enum import Enum, auto
 from typing import NamedTuple
 
 from astar_planner.model.geometry import Pose
@@ -33,10 +34,63 @@ class State(Enum):
         return self in (State.WAITING, State.FOLLOWING, State.BLOCKED)
 
 
+class Reason(Enum):
+    """Why a goal is in its state."""
+
+    PATH_FOUND = auto()
+    NOT_LOCALISED = auto()  # there is no map, or no pose of the robot on it
+    NO_GOAL_TRANSFORM = auto()
+    INPUT_FAILED = auto()  # a sensor, the mask, a file or the newest map
+    NO_WAY = auto()
+    PASSER_BY = auto()  # the way round is long, and `detour_wait` has not passed
+    SEARCH_REFUSED = auto()  # the goal is in a wall or off the map, or the search ran out of time
+    HOPELESS = auto()  # a malformed goal, another map, no progress or an internal error
+    ARRIVED = auto()
+    CANCELLED = auto()
+    NEWER_GOAL = auto()
+
+
+class Wait(NamedTuple):
+    """Each `clock` counts only the time that is spent on it, until a path is found."""
+
+    clock: str
+    seconds: float | None = None  # None for `patience`
+    then: State = State.FAILED
+
+
+class Transition(NamedTuple):
+    first: State  # from `waiting`
+    later: State  # from `following` or `blocked`
+    while_waiting: Wait = Wait("", math.inf)
+    while_blocked: Wait = Wait("", math.inf)
+
+
+WAITING, FOLLOWING, BLOCKED, FAILED = State.WAITING, State.FOLLOWING, State.BLOCKED, State.FAILED
+
+TRANSITIONS = {
+    Reason.PATH_FOUND: Transition(FOLLOWING, FOLLOWING),
+    Reason.NOT_LOCALISED: Transition(WAITING, BLOCKED, Wait("input", 10.0), Wait("pose")),
+    Reason.NO_GOAL_TRANSFORM: Transition(WAITING, BLOCKED, Wait("transform", 2.0), Wait("pose")),
+    Reason.INPUT_FAILED: Transition(WAITING, BLOCKED, Wait("input", 10.0, then=BLOCKED)),
+    Reason.NO_WAY: Transition(BLOCKED, BLOCKED, while_blocked=Wait("way")),
+    Reason.PASSER_BY: Transition(BLOCKED, BLOCKED),
+    Reason.SEARCH_REFUSED: Transition(FAILED, BLOCKED, while_blocked=Wait("way")),
+    Reason.HOPELESS: Transition(FAILED, FAILED),
+    Reason.ARRIVED: Transition(State.REACHED, State.REACHED),
+    Reason.CANCELLED: Transition(State.CANCELLED, State.CANCELLED),
+    Reason.NEWER_GOAL: Transition(State.OVERTAKEN, State.OVERTAKEN),
+}
+
+
 class Status(NamedTuple):
     goal: Goal | None = None
     state: State = State.IDLE
-    error: Exception | None = None
+    reason: Reason | None = None
+    error: Exception | None = None  # the reason in words, unless all is well
     distance_remaining: float = 0.0
     goal_offset: float = 0.0
     stops_remaining: int = 0
+
+    @property
+    def error_name(self) -> str:
+        return type(self.error).__name__ if self.error else ""

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from functools import partial
+from typing import NamedTuple
 
 from astar_planner.errors import (
     InputError,
@@ -15,211 +16,268 @@ from astar_planner.errors import (
     StartBlockedError,
     TransformError,
 )
-from astar_planner.model.geometry import Point, Pose
-from astar_planner.node_settings import NodeSettings
-from astar_planner.replanning.arrival import Arrival, Headway
-from astar_planner.replanning.goal import FramedPose, Goal, State, Status
-from astar_planner.replanning.hysteresis import Route
+from astar_planner.model.geometry import Pose
+from astar_planner.model.grid import Cell
+from astar_planner.model.path import Path
+from astar_planner.replanning.following import ActivePath, Arrival, Headway
+from astar_planner.replanning.goal import TRANSITIONS, FramedPose, Goal, Reason, State, Status
+from astar_planner.replanning.goal_search import GoalSearch, Outcome
 from astar_planner.replanning.lookout import Looks
 from astar_planner.replanning.planning_thread import Job, Work
-from astar_planner.replanning.snapshot import Snapshot
-from astar_planner.replanning.trip import Outcome, Rest, Trip
+from astar_planner.replanning.snapshot import Scene, Snapshot
 from astar_planner.search.grid import Exploration
 
-INPUT_WAIT = 10.0  # seconds that a new goal waits for the map and the robot's pose
-GOAL_TRANSFORM_WAIT = 2.0  # and then for its own transform
-SECONDS_BETWEEN_LOOKS = 0.5  # for a cheaper way
-REST_PER_SEARCH = 5  # and so much longer after a slow search
-NEAR_THE_EDGE = 0.3  # metres from the end of a path that stops short of its goal
+SEARCH_PERIOD = 0.5  # seconds between searches that are not urgent; less finds a shortcut sooner
+REST_PER_SEARCH = 5  # so that slow ones take a sixth of the time at most
+NEAR_THE_EDGE = 0.3  # metres; a path to the map's edge that is shorter is not worth driving
+SAME_HEADING = 0.25  # radians; a long body that has turned by less would be refused again
+
+
+class Attempt(NamedTuple):
+    """What a search depends on. The same one is not made twice."""
+
+    scene: Scene
+    cell: Cell | None = None
+    heading: int = 0
+    may_detour: bool = False
+    doubted_marks: int = 0
 
 
 class GoalTracker:
     """`watch` each snapshot; then run any `search` that it asks for, and pass it to `accept`."""
 
     def __init__(self, goal: Goal, now: float) -> None:
-        self.goal, self.state = goal, State.WAITING
-        self.error: Exception | None = None
-        self.route: Route | None = None
-        self._stops, self._frame, self._map_id = goal.stops, "", 0  # those not yet passed
+        self.goal = goal
+        self.state = State.WAITING
+        self.active: ActivePath | None = None  # the path that the robot should follow
+        self.wants_result = False  # of the search that it last asked for
+        self._reason: Reason | None = None
+        self._error: Exception | None = None
+        self._waited: defaultdict[str, float] = defaultdict(float)  # by clock
+        self._asked_at = now
+        self._now = now
+
+        self._stops = goal.stops  # those not yet passed
+        self._frame = ""
+        self._map_id = 0
         self._robot: Pose | None = None  # None while an input is missing
-        self._rest: Rest | None = None  # of the last route
-        self._ends_short, self._offset, self._vias = False, 0.0, 0
-        self._arrival, self._headway = Arrival(), Headway()
-        self._asked_at = self._now = self._next_look = now
-        self._waited: defaultdict[str, float] = defaultdict(float)  # by cause, with no path
+        self._last: ActivePath | None = None  # even after it is withdrawn
+        self._offset = 0.0
+        self._arrival = Arrival()
+        self._headway = Headway()
         self._looks = Looks()
-        self._looks_at: Point | None = None
-        self._retry_at = math.inf
+
+        self._attempt: Attempt | None = None
+        self._next_search = now
         self._detours_from = math.inf
-        self._tried: object = None
-        self._searched_for: object = None
-        self._looked_at: object = None
 
     @property
     def status(self) -> Status:
-        remaining = self._rest.length if self._rest and self.state is not State.REACHED else 0.0
-        return Status(self.goal, self.state, self.error, remaining, self._offset, len(self._stops))
+        has_way_to_go = self.state is not State.REACHED
+        return Status(
+            goal=self.goal,
+            state=self.state,
+            reason=self._reason,
+            error=self._error,
+            distance_remaining=self._last.remaining if self._last and has_way_to_go else 0.0,
+            goal_offset=self._offset,
+            stops_remaining=len(self._stops),
+        )
 
-    @property
-    def wants_result(self) -> bool:
-        """Of the search that it last asked for."""
-        is_outdated = self._searched_for != (self.route, self._stops)
-        return self.state.is_active and self._robot is not None and not is_outdated
-
-    def finish(self, state: State, error: Exception | None = None) -> None:
-        self.state, self.error, self.route = state, error, None
+    def change(self, reason: Reason, error: Exception | None = None) -> None:
+        """Go to the state that the table gives, without a path."""
+        transition = TRANSITIONS[reason]
+        self.state = transition.first if self.state is State.WAITING else transition.later
+        self._reason = reason
+        self._error = error
+        self._withdraw()
 
     def watch(self, snapshot: Snapshot) -> None:
-        seconds, self._now, self._robot = snapshot.now - self._now, snapshot.now, None
-        if not self.state.is_active:
-            return
-        robot = None
-        try:
-            if self._frame and snapshot.map_id != self._map_id:
-                raise MapChangedError("another map was loaded: send a goal on that one")
-            snapshot.usable_scene()
-            robot = snapshot.robot()
-            self._locate(snapshot)
-            self._robot = robot
-            if self.state is State.WAITING:
-                self.error = None
-            if self.route is not None:
-                self._follow(snapshot, self.route, robot, seconds)
-        except InputError as error:
-            self._tried = None
-            self._stop(error)
-        except (MapChangedError, NoProgressError, ValueError) as error:
-            self.finish(State.FAILED, error)
-        if self.error and self.state.is_active:
-            self._wait(self.error, seconds, snapshot.settings, has_robot=robot is not None)
+        seconds = snapshot.now - self._now
+        self._now = snapshot.now
+        self._robot = self._located_robot(snapshot) if self.state.is_active else None
+        if self._robot is None:
+            self._attempt = None
+        elif self.active is not None:
+            self._follow(self.active, self._robot, snapshot, seconds)
+        elif self.state is State.WAITING:
+            self._reason = None
+            self._error = None
+        if self._reason is not None and self.state in (State.WAITING, State.BLOCKED):
+            self._wait(self._reason, seconds, snapshot.settings.patience)
 
     def search(self, snapshot: Snapshot, explorations: list[Exploration] | None) -> Work | None:
         """The search that is needed now, if any."""
-        robot, scene, stand_in = self._robot, snapshot.scene, self._arrival.stand_in
-        if robot is None or scene is None or not self.state.is_active:
+        robot = self._robot
+        is_due = self._now >= self._next_search and snapshot.is_current_for(self._asked_at)
+        if robot is None or not (is_due and self.state.is_active):
             return None
-        if not snapshot.is_current_for(self._asked_at):
-            return None
-        self._searched_for = self.route, self._stops
+        scene = snapshot.usable_scene()
+        stand_in = self._arrival.stand_in
         stops = (stand_in,) if stand_in else tuple(stop.pose for stop in self._stops)
-        trip = Trip(scene, robot, stops, explorations)
-        if self.route is None:
-            place = scene.grid.cell_at(*robot[:2]), round(4 * robot[2]) * scene.settings.is_shaped
+        search = GoalSearch(scene, robot, stops, explorations)
+        work: Work
+        if self.active is None:
             doubts = self._looks.doubts(snapshot)
-            attempt = scene, place, self._now >= self._detours_from, len(doubts.doubted)
-            if self._now >= self._retry_at:
-                self._tried = None
-                self._retry_at = math.inf
-            is_new, self._tried = attempt != self._tried, attempt
-            return partial(trip.plan, earlier=self._rest, doubts=doubts) if is_new else None
-        if self._looks_at is not None:
+            attempt = Attempt(
+                scene,
+                cell=scene.grid.cell_at(*robot[:2]),
+                heading=round(robot[2] / SAME_HEADING) if scene.settings.is_shaped else 0,
+                may_detour=self._now >= self._detours_from,
+                doubted_marks=len(doubts.doubted),
+            )
+            work = partial(search.plan, withdrawn=self._rest_to_goal(scene), doubts=doubts)
+        else:
+            attempt = Attempt(scene)
+            if attempt == self._attempt or self.active.looks_at:
+                return None
+            work = partial(
+                search.improve, rest=self.active.rest(scene.settings, self.active.via_count)
+            )
+        if attempt == self._attempt:
             return None
-        if scene is self._looked_at or self._now < self._next_look or self._rest is None:
-            return None
-        return partial(trip.improve, rest=self._rest, gain=snapshot.settings.replan_gain)
+        self._attempt = attempt
+        self.wants_result = True
+        return work
 
     def accept(self, job: Job, snapshot: Snapshot) -> None:
         """Its result is as old as the job's scene, so it is checked against the newest."""
-        scene, self._looked_at = snapshot.usable_scene(), job.scene
-        assert job.scene is not None
-        if self.route is not None:
-            self._next_look = self._now + max(SECONDS_BETWEEN_LOOKS, REST_PER_SEARCH * job.seconds)
+        scene = snapshot.usable_scene()
+        if self.active is not None:
+            self._next_search = self._now + max(SEARCH_PERIOD, REST_PER_SEARCH * job.seconds)
         try:
-            outcome: Outcome = job.future.result()
-            self._refuse_if_premature(outcome, snapshot.settings.detour_wait)
+            outcome: Outcome | None = job.future.result()
         except ValueError as error:
-            return self.finish(State.FAILED, error)
+            self.change(Reason.HOPELESS, error)
         except PlanningError as error:
-            if isinstance(error, PlanningTimeoutError):
-                self._retry_at = self._now + SECONDS_BETWEEN_LOOKS
-            # A newer map may have a place for the goal.
-            return self._stop(error if job.scene.grid is scene.grid else NoPathError(str(error)))
-        if self.route and outcome.path is self.route.path:
+            self._note_refusal(error, is_outdated=job.scene.grid is not scene.grid)
+        else:
+            if outcome is not None and not self._waits_instead(outcome, snapshot):
+                self._adopt(ActivePath(outcome, job.scene), scene)
+
+    def _located_robot(self, snapshot: Snapshot) -> Pose | None:
+        """None, with the state changed, unless every input is good."""
+        if self._frame and snapshot.map_id != self._map_id:
+            words = "another map was loaded: send a goal on that one"
+            self.change(Reason.HOPELESS, MapChangedError(words))
             return None
-        route, self._tried = Route(outcome.path, job.scene), None
-        if self._robot and route.holds(scene, self._robot, snapshot.settings):
-            self.state, self.error, self.route = State.FOLLOWING, None, route
-            self._rest = Rest(route.path, route.place.pose, route.remaining)
-            self._ends_short, self._vias = outcome.ends_short, len(route.path.via_indices)
-            self._offset = self._offset if self._arrival.is_settled else route.path.goal_offset
-            self._looks_at = outcome.looks_at
-            self._waited.clear()
-            self._detours_from = math.inf
+        robot = None
+        try:
+            snapshot.usable_scene()
+            robot = snapshot.robot()
+            self._place_stops(snapshot)
+            return robot
+        except (NoMapError, TransformError) as error:
+            self.change(Reason.NO_GOAL_TRANSFORM if robot else Reason.NOT_LOCALISED, error)
+        except InputError as error:
+            self.change(Reason.INPUT_FAILED, error)
+        except ValueError as error:
+            self.change(Reason.HOPELESS, error)
         return None
 
-    def _locate(self, snapshot: Snapshot) -> None:
-        """Stops go through the latest transform once, and again only if the map's frame changes."""
-        if self._frame != snapshot.frame:
-            self.route = self._rest = self._tried = None
-            poses = [snapshot.in_map_frame(*stop) for stop in self._stops]
-            self._stops = tuple(FramedPose(pose, snapshot.frame) for pose in poses)
-            self._frame, self._map_id, self._arrival = snapshot.frame, snapshot.map_id, Arrival()
+    def _place_stops(self, snapshot: Snapshot) -> None:
+        """They go through the latest transform once, and again only if the map's frame changes."""
+        if self._frame == snapshot.frame:
+            return
+        self._withdraw()
+        self._last = None
+        self._attempt = None
+        poses = [snapshot.in_map_frame(*stop) for stop in self._stops]
+        self._stops = tuple(FramedPose(pose, snapshot.frame) for pose in poses)
+        self._frame = snapshot.frame
+        self._map_id = snapshot.map_id
+        self._arrival = Arrival()
 
-    def _follow(self, snapshot: Snapshot, route: Route, robot: Pose, seconds: float) -> None:
-        settings, before, arrival = snapshot.settings, route.remaining, self._arrival
-        holds = route.holds(snapshot.usable_scene(), robot, settings)
-        is_on_path = route.place.gap <= settings.stray_distance
-        if is_on_path:
-            passed, self._vias = self._vias - len(route.vias_ahead), len(route.vias_ahead)
+    def _follow(self, active: ActivePath, robot: Pose, snapshot: Snapshot, seconds: float) -> None:
+        scene = snapshot.usable_scene()
+        settings = snapshot.settings
+        holds = active.holds(scene, robot)
+        if passed := active.take_passed_vias(settings):
             self._stops = self._stops[passed:]
-            if passed:
-                self._looks = Looks()
-        self._rest = Rest(route.path, route.place.pose, remaining := route.remaining)
-        x, y, yaw = route.path.poses[-1].tolist()
-        if self._looks_at is not None:
-            holds &= not self._looks.is_over(self._looks_at, (x, y, yaw), snapshot, seconds)
-        elif self._ends_short:
-            holds &= remaining >= NEAR_THE_EDGE / 2
-        elif not self._vias:
-            has_arrived = arrival.update(robot, (x, y, yaw), remaining, seconds, settings)
-            if arrival.is_settled:
+            self._looks = Looks()
+            self.wants_result = False
+
+        if active.looks_at:
+            holds &= not self._looks.is_over(active.looks_at, active.end, snapshot, seconds)
+        elif active.shortfall:
+            holds &= active.remaining >= NEAR_THE_EDGE / 2
+        elif not active.via_count:
+            has_arrived = self._arrival.update(robot, active, seconds, settings)
+            if self._arrival.is_settled:
                 self._offset = math.dist(robot[:2], self._stops[-1].pose[:2])
             if has_arrived:
-                return self.finish(State.REACHED)
-            holds &= not arrival.needs_new_path
-        if not (holds and route.can_be_rejoined(snapshot.usable_scene(), robot)):
-            self.route = None
-        if settings.start_source == "initialpose":  # where nothing moves
-            return None
-        problem = f"the robot has made no progress for patience {settings.patience:g} s"
-        if self._headway.has_stalled((before - remaining) * is_on_path, seconds, settings):
-            raise NoProgressError(f"{problem}: check that a controller follows the plan")
-        if self._headway.is_circling(robot, remaining, seconds, settings):
-            raise NoProgressError(f"{problem}: it keeps being led round in circles")
-        return None
+                self.change(Reason.ARRIVED)
+                return
+            holds &= not self._arrival.needs_new_path
+        if not (holds and active.can_be_rejoined(scene, robot)):
+            self._withdraw()
 
-    def _refuse_if_premature(self, outcome: Outcome, wait: float) -> None:
+        if self._headway.has_stalled(robot, active.remaining + active.shortfall, seconds, settings):
+            words = (
+                f"the robot has made no progress for patience {settings.patience:g} s: check that "
+                "a controller follows the plan, and does not lead it round in circles"
+            )
+            self.change(Reason.HOPELESS, NoProgressError(words))
+
+    def _withdraw(self) -> None:
+        self.wants_result = False
+        if self.active is not None:
+            self.active = None
+            self._next_search = self._now
+
+    def _rest_to_goal(self, scene: Scene) -> Path | None:
+        if self._last is None or self._last.looks_at:
+            return None
+        return self._last.rest(scene.settings, self._last.via_count)
+
+    def _note_refusal(self, error: PlanningError, is_outdated: bool) -> None:
+        if self.active is not None:  # there was only no better way
+            return
+        if is_outdated:  # a newer map may have a place for the goal
+            error = NoPathError(str(error))
+        is_closed = isinstance(error, NoPathError | StartBlockedError)
+        self.change(Reason.NO_WAY if is_closed else Reason.SEARCH_REFUSED, error)
+        if isinstance(error, PlanningTimeoutError):
+            self._attempt = None
+            self._next_search = self._now + SEARCH_PERIOD
+
+    def _waits_instead(self, outcome: Outcome, snapshot: Snapshot) -> bool:
+        """Whether the robot had better stay where it is than take that path."""
         if outcome.is_long_detour:
+            wait = snapshot.settings.detour_wait
             self._detours_from = min(self._detours_from, self._now + wait)
             if self._now < self._detours_from:
-                raise NoPathError(f"an obstacle is in the way, so waiting detour_wait {wait:g} s")
-        is_at_edge = outcome.ends_short and outcome.looks_at is None
-        if is_at_edge and outcome.path.length < NEAR_THE_EDGE and self.route is None:
-            raise NoPathError("the goal is beyond the map's edge, until it grows")
+                words = f"an obstacle is in the way, so waiting detour_wait {wait:g} s"
+                self.change(Reason.PASSER_BY, NoPathError(words))
+                return True
+        leads_to_edge = outcome.shortfall and not outcome.looks_at
+        if leads_to_edge and outcome.path.length < NEAR_THE_EDGE and self.active is None:
+            words = "the goal is beyond the map's edge, until it grows"
+            self.change(Reason.NO_WAY, NoPathError(words))
+            return True
+        return False
 
-    def _stop(self, error: PlanningError) -> None:
-        self.route, self.error = None, error
-        if self.state is not State.WAITING or isinstance(error, NoPathError | StartBlockedError):
-            self.state = State.BLOCKED
-        elif not isinstance(error, InputError):  # the goal itself is at fault
-            self.finish(State.FAILED, error)
+    def _adopt(self, found: ActivePath, scene: Scene) -> None:
+        planned_on = found.checked_on
+        self._attempt = None
+        if self._robot is None or not found.holds(scene, self._robot):
+            return
+        if self.state is not State.FOLLOWING:
+            self.change(Reason.PATH_FOUND)
+        self.active = found
+        self._last = found
+        self._attempt = Attempt(planned_on)
+        self._waited.clear()
+        self._detours_from = math.inf
+        if not self._arrival.is_settled:
+            self._offset = found.shortfall or found.path.goal_offset
 
-    def _wait(
-        self, error: Exception, seconds: float, settings: NodeSettings, has_robot: bool
-    ) -> None:
-        """Each cause has its own clock. A failed lidar, mask or map is waited for without end."""
-        if self.state is State.WAITING:
-            cause, limit = (
-                ("transform", GOAL_TRANSFORM_WAIT) if has_robot else ("input", INPUT_WAIT)
-            )
-        elif type(error) is InputError or self._now < self._detours_from < math.inf:
-            return
-        else:
-            cause, limit = "pose" if isinstance(error, InputError) else "way", settings.patience
-        self._waited[cause] += seconds
-        if self._waited[cause] < limit:
-            return
-        if self.state is State.WAITING and not isinstance(error, NoMapError | TransformError):
-            self.state = State.BLOCKED
-        else:
-            self.finish(State.FAILED, type(error)(f"gave up waiting: {error}"))
+    def _wait(self, reason: Reason, seconds: float, patience: float) -> None:
+        transition = TRANSITIONS[reason]
+        wait = transition.while_waiting if self.state is State.WAITING else transition.while_blocked
+        self._waited[wait.clock] += seconds
+        if self._waited[wait.clock] >= (patience if wait.seconds is None else wait.seconds):
+            self.state = wait.then
+            if self._error and wait.then is State.FAILED:
+                self._error = type(self._error)(f"gave up waiting: {self._error}")
+                self._withdraw()

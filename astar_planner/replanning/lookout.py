@@ -25,7 +25,8 @@ from astar_planner.settings import Settings
 
 STANDOFFS = (1.0, 0.5, 1.6)  # metres from the robot's front; a camera needs room, a lidar does not
 BEARINGS = np.linspace(0, math.tau, 24, endpoint=False)  # more find a lookout in a tighter spot
-SAME_PLACE, SAME_HEADING = 0.3, 0.5  # metres and radians; a lookout this like another shows no more
+SAME_PLACE = 0.3  # metres; a lookout this near another shows no more,
+SAME_HEADING = 0.5  # unless it is turned by this many radians
 TIME_TO_SEE = 3.0  # seconds near a lookout, to come to rest there and for a mark to be missed
 THICKNESS = 0.15  # metres; what is this near a mark is part of the same thing, and does not hide it
 

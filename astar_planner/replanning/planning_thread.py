@@ -2,49 +2,68 @@
 
 import gc
 import logging
+import math
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Executor, Future, wait
-from typing import Any
+from typing import Any, NamedTuple
 
 from astar_planner.errors import PlanningError
 from astar_planner.planning.planner import Planner
 from astar_planner.planning.warm_up import warm_up, warm_up_replans
 from astar_planner.replanning.snapshot import Scene
-from astar_planner.replanning.table_schedule import TableSchedule
 from astar_planner.search.deadline import Cancelled
 from astar_planner.settings import Settings
 
 logger = logging.getLogger(__name__)
 
-Work = Callable[[Planner, Cancelled], Any]
+SLICE = 0.005  # seconds that a step waits for a new search; Nav2 wants an acknowledgement in 20 ms
+# A replan that is done within both replaces the path without a stop. More delays a withdrawal.
+REPLAN_SECONDS = 0.08
+REPLAN_CPU_SECONDS = 0.025
+SHORTEST_TABLE_REST = 2.0  # seconds between builds; less has tables sooner after a change
+REST_PER_TABLE_BUILD = 20  # so that a map that keeps changing takes a twentieth of a core
+
+
+class Context(NamedTuple):
+    """What work is given. Only the thread changes the planner."""
+
+    planner_for: Callable[[Scene], Planner]
+    cancelled: Cancelled
+
+
+Work = Callable[[Context], Any]
 
 
 class Job:
-    """Some work on a planner that is in step with `scene`."""
-
-    def __init__(self, scene: Scene | None) -> None:
-        self.scene, self.seconds = scene, 0.0
+    def __init__(self, scene: Scene) -> None:
+        self.scene = scene
+        self.seconds = 0.0  # that the work took
         self.future: Future[Any] = Future()
         self.unwanted = threading.Event()
 
-    def advance(self, seconds: float) -> bool:
-        """Give it a slice of time, and return whether it is done."""
-        return self.future.done() or bool(wait([self.future], seconds).done)
+    def wait(self, is_urgent: bool) -> None:
+        """Block until it is done, but only for a moment."""
+        ends = time.monotonic() + REPLAN_SECONDS
+        cpu_ends = time.process_time() + REPLAN_CPU_SECONDS
+        while not wait([self.future], SLICE).done:
+            if not (is_urgent and time.monotonic() < ends and time.process_time() < cpu_ends):
+                return
 
 
 class PlanningThread:
     """Jobs run in order, on `executor`'s one thread. Tables are built on `table_executor`'s."""
 
     def __init__(self, executor: Executor, table_executor: Executor | None = None) -> None:
-        self._executor, self._table_executor = executor, table_executor
+        self._executor = executor
+        self._table_executor = table_executor
         self._planner: Planner | None = None
-        self._compiled_for: object = None
-        self._newest = Job(None)
-        self._newest.future.set_result(None)
-        self._schedule, self._scheduled_for = TableSchedule(), (0, 0)
-        self._build: Future[tuple[float, float]] | None = None
+        self._scene: Scene | None = None  # that the planner is in step with
+        self._compiled_for: tuple[bool, bool] | None = None
+        self._newest: Job | None = None
+        self._build: Future[float] | None = None
+        self._next_build = -math.inf
 
     @property
     def has_tables(self) -> bool:
@@ -56,43 +75,42 @@ class PlanningThread:
         return self._compiled_for is not None
 
     def stop(self) -> None:
-        self._newest.unwanted.set()
+        if self._newest is not None:
+            self._newest.unwanted.set()
         self._planner = None
 
     def compile(self, settings: Settings, with_lanes: bool) -> Future[None]:
         return self._executor.submit(self._compile, settings, with_lanes)
 
     def submit(self, scene: Scene, work: Work) -> Job:
-        job = self._newest = Job(scene)
-        job.future = self._executor.submit(self._run, job, scene, work)
+        job = Job(scene)
+        job.future = self._executor.submit(self._run, job, work)
+        self._newest = job
         return job
 
-    def keep_house(self, scene: Scene) -> None:
-        """While there is no other work: absorb changes, and start a build of the tables."""
-        if not self._newest.future.done():
+    def use_idle_time(self, scene: Scene, now: float) -> None:
+        """Unless there is other work: absorb changes, and start a build of the tables."""
+        if self._newest is not None and not self._newest.future.done():
             return
-        if scene is not self._newest.scene:
-            self.submit(scene, lambda _planner, _cancelled: None)
-        if self._table_executor is not None and (planner := self._planner):
-            self._tend_tables(planner, self._table_executor)
-
-    def _tend_tables(self, planner: Planner, executor: Executor) -> None:
-        if self._scheduled_for != (source := (id(planner), planner.static_revision)):
-            self._scheduled_for = source
-            self._schedule.note_change(time.monotonic())
+        if self._newest is None or scene is not self._newest.scene:
+            self.submit(scene, lambda _context: None)
         if self._build is not None and self._build.done():
-            self._schedule.note_attempt(*self._build.result())
+            rest = REST_PER_TABLE_BUILD * self._build.result()
+            self._next_build = now + max(rest, SHORTEST_TABLE_REST)
             self._build = None
-        if not (self._build or planner.is_prepared) and self._schedule.is_due(time.monotonic()):
-            self._build = executor.submit(self._prepare, planner)
+        planner = self._planner
+        is_due = self._build is None and now >= self._next_build
+        if is_due and self._table_executor and planner and not planner.is_prepared:
+            self._build = self._table_executor.submit(self._build_tables, planner)
 
-    def _prepare(self, planner: Planner) -> tuple[float, float]:
-        began = time.monotonic()
+    def _build_tables(self, planner: Planner) -> float:
+        """Returns the seconds that it took."""
+        began = time.perf_counter()
         try:
             planner.prepare(cancelled=lambda: self._planner is not planner)
         except MemoryError:
             logger.warning("No memory for the landmark tables: lower max_table_memory")
-        return began, time.monotonic()
+        return time.perf_counter() - began
 
     def _compile(self, settings: Settings, with_lanes: bool) -> None:
         """Plans now, since the supervisor's own checks must never wait for the compiler."""
@@ -108,28 +126,34 @@ class PlanningThread:
             if self._table_executor is not None:
                 self._table_executor.submit(warm_up, settings, with_lanes)
 
-    def _run(self, job: Job, scene: Scene, work: Work) -> Any:
-        self._compile(scene.settings, scene.route_graph is not None)
+    def _run(self, job: Job, work: Work) -> Any:
+        self._compile(job.scene.settings, job.scene.route_graph is not None)
         try:
-            planner = self._planner = _in_step(self._planner, scene)
+            self._planner_for(job.scene)
             began = time.perf_counter()
             try:
-                return work(planner, job.unwanted.is_set)
+                return work(Context(self._planner_for, job.unwanted.is_set))
             finally:
                 job.seconds = time.perf_counter() - began
-        except Exception as error:
-            if not isinstance(error, PlanningError | ValueError):
-                self._planner = None  # it may be half updated
+        except (PlanningError, ValueError):
+            raise
+        except Exception:
+            self._planner = None  # it may be half updated
             raise
 
-
-def _in_step(planner: Planner | None, scene: Scene) -> Planner:
-    if planner is None or (planner.settings != scene.settings and planner.grid is not scene.grid):
-        planner = Planner(scene.grid, scene.settings)  # either change alone might be refused
-    planner.update_settings(scene.settings)
-    planner.update_map(scene.grid)
-    planner.update_keepout(scene.keepout)
-    planner.update_route_graph(scene.route_graph)
-    planner.update_zones(scene.zones)
-    planner.update_obstacles(scene.obstacles)
-    return planner
+    def _planner_for(self, scene: Scene) -> Planner:
+        planner = self._planner
+        if planner is not None and scene is self._scene:
+            return planner
+        if not planner or (planner.settings != scene.settings and planner.grid is not scene.grid):
+            planner = Planner(scene.grid, scene.settings)  # either change alone might be refused
+        self._scene = None
+        planner.update_settings(scene.settings)
+        planner.update_map(scene.grid)
+        planner.update_keepout(scene.keepout)
+        planner.update_route_graph(scene.route_graph)
+        planner.update_zones(scene.zones)
+        planner.update_obstacles(scene.obstacles)
+        self._planner = planner
+        self._scene = scene
+        return planner

@@ -6,13 +6,10 @@ from functools import partial
 
 from astar_planner.errors import NoPathError, PlanningError
 from astar_planner.model.path import Path
-from astar_planner.planning.planner import Planner
 from astar_planner.planning.validity import is_valid
 from astar_planner.replanning.goal import FramedPose
-from astar_planner.replanning.hysteresis import same_rules
-from astar_planner.replanning.planning_thread import Job, Work
+from astar_planner.replanning.planning_thread import Context, Job, Work
 from astar_planner.replanning.snapshot import Snapshot
-from astar_planner.search.deadline import Cancelled
 
 MOST_ATTEMPTS = 4  # at an answer that new maps keep blocking
 
@@ -36,21 +33,21 @@ class Request:
         """None if it has failed already."""
         self.frame = snapshot.frame
         try:
-            snapshot.usable_scene()
+            scene = snapshot.usable_scene()
             *via, goal = [snapshot.in_map_frame(*stop) for stop in self.stops]
             start = snapshot.in_map_frame(*self.start) if self.start else snapshot.robot()
         except (PlanningError, ValueError) as error:
             self.outcome = error
             return None
 
-        def work(planner: Planner, unwanted: Cancelled) -> Path:
+        def work(context: Context) -> Path:
             plan = partial(
-                planner.plan,
+                context.planner_for(scene).plan,
                 start,
                 goal,
                 via,
                 goal_tolerance=self.goal_tolerance,
-                cancelled=lambda: unwanted() or self.cancelled(),
+                cancelled=lambda: context.cancelled() or self.cancelled(),
             )
             path = plan(previous=self.previous)
             # Nav2 drops the via points that the robot has passed, so it wants all that it lists.
@@ -67,8 +64,7 @@ class Request:
         except (PlanningError, ValueError) as error:
             self.outcome = error
             return
-        assert job.scene is not None
-        is_current = self.frame == snapshot.frame and same_rules(scene, job.scene)
+        is_current = self.frame == snapshot.frame and scene.has_rules_of(job.scene)
         if is_current and (scene is job.scene or is_valid(scene, path)):
             self.outcome = path
         elif self._attempts == MOST_ATTEMPTS:

@@ -8,8 +8,11 @@ from astar_planner.costmap.layers import Layers
 from astar_planner.errors import InputError
 from astar_planner.model.geometry import Pose
 from astar_planner.node_settings import NodeSettings
+from astar_planner.planning.route_keeping import give_same_paths
 from astar_planner.replanning.sensing.marks import Marks
 from astar_planner.search.route_graph import RouteGraph
+
+LONGEST_TICK = 1.0  # seconds; a longer gap between readings of the clock is a jump
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +20,24 @@ class Scene(Layers):
     """All that a plan depends on, with a route graph that can be searched."""
 
     route_graph: RouteGraph | None = None
+
+    def has_rules_of(self, other: "Scene") -> bool:
+        """If not, a path that was planned there is planned afresh even though it is clear."""
+        has_same_lanes = self.route_graph is other.route_graph
+        return has_same_lanes and give_same_paths(self.settings, other.settings)
+
+
+class SteadyTime:
+    """The snapshots' time. It only moves forwards, though the clock may jump or be rewound."""
+
+    def __init__(self) -> None:
+        self._now = 0.0
+        self._last_reading = 0.0
+
+    def advance(self, clock_reading: float) -> float:
+        self._now += min(max(clock_reading - self._last_reading, 0.0), LONGEST_TICK)
+        self._last_reading = clock_reading
+        return self._now
 
 
 class Localisation(Protocol):

@@ -5,7 +5,6 @@ longer, so the path in use is checked against every change, whatever else is run
 """
 
 import logging
-import time
 from collections import deque
 from dataclasses import dataclass, field
 
@@ -13,17 +12,13 @@ import numpy as np
 
 from astar_planner.errors import InputError, PlanningCancelledError, PlanningError
 from astar_planner.model.path import Path
-from astar_planner.replanning.goal import Goal, State, Status
+from astar_planner.replanning.following import ActivePath
+from astar_planner.replanning.goal import Goal, Reason, State, Status
 from astar_planner.replanning.goal_tracker import GoalTracker
-from astar_planner.replanning.hysteresis import Route
 from astar_planner.replanning.planning_thread import Job, PlanningThread
 from astar_planner.replanning.requests import Request
-from astar_planner.replanning.snapshot import Snapshot
+from astar_planner.replanning.snapshot import Scene, Snapshot
 from astar_planner.search.grid import Exploration
-
-SLICE = 0.005  # seconds; Nav2 waits 20 ms for an acknowledgement
-# A replan that is done within both replaces the path without a stop.
-REPLAN_SECONDS, REPLAN_CPU_SECONDS = 0.08, 0.025
 
 logger = logging.getLogger(__name__)
 
@@ -35,6 +30,7 @@ class Decision:
     statuses: list[Status] = field(default_factory=list)  # one for each change of state
     answered: list[Request] = field(default_factory=list)
     explorations: list[Exploration] = field(default_factory=list)
+    costmap: Job | None = None  # that has drawn it
     search_seconds: float | None = None  # of the search that ended in this step
     running: Job | None = None  # step again as soon as this is done
     has_more_work: bool = False  # step again at once
@@ -49,9 +45,11 @@ class Supervisor:
         self._requests: deque[Request] = deque()
         self._job: Job | None = None
         self._client: GoalTracker | Request | None = None  # whose job that is, or was
-        self._leftover: Route | None = None  # the previous goal's
+        self._leftover: ActivePath | None = None  # the previous goal's
+        self._drawing: Job | None = None  # of the costmap, for a display
         self._owes_answer = True  # at first, to withdraw whatever an earlier node left in use
-        self._map_id, self._reported = 0, Status()
+        self._map_id = 0
+        self._reported = Status()
         self._next = Decision()
         self._explorations: list[Exploration] = []
 
@@ -64,43 +62,49 @@ class Supervisor:
         return self._tracker is not None and self._tracker.state is State.WAITING
 
     @property
-    def _route(self) -> Route | None:
+    def _active(self) -> ActivePath | None:
         """The one that the robot should follow."""
-        return self._leftover if self._is_waiting or not self._tracker else self._tracker.route
+        return self._leftover if self._is_waiting or not self._tracker else self._tracker.active
 
     def set_goal(self, goal: Goal, now: float, refusal: Exception | None = None) -> None:
         """The previous goal's path stays, while it holds, until this one is answered."""
-        self._leftover = self._route
-        self.end_goal(State.OVERTAKEN, PlanningCancelledError("a newer goal replaced it"))
+        self._leftover = self._active
+        self.end_goal(Reason.NEWER_GOAL, PlanningCancelledError("a newer goal replaced it"))
         self._tracker = GoalTracker(goal, now)
         if refusal is not None:
-            self._tracker.finish(State.FAILED, refusal)
+            self._tracker.change(Reason.HOPELESS, refusal)
 
     def cancel(self) -> None:
-        self.end_goal(State.CANCELLED, PlanningCancelledError("it was cancelled"))
+        self.end_goal(Reason.CANCELLED, PlanningCancelledError("it was cancelled"))
 
-    def end_goal(self, state: State, error: Exception) -> None:
+    def end_goal(self, reason: Reason, error: Exception) -> None:
         self._owes_answer = True
         if self._tracker is not None and self._tracker.state.is_active:
-            self._tracker.finish(state, error)
+            self._tracker.change(reason, error)
             self._report()
 
     def submit(self, request: Request) -> None:
         self._requests.append(request)
 
-    def step(self, snapshot: Snapshot, explores: bool = False) -> Decision:
-        """With `explores`, the decision has the open and closed sets of a goal's searches."""
-        tracker = self._tracker
-        if tracker is not None:
-            tracker.watch(snapshot)
+    def step(self, snapshot: Snapshot, explores: bool = False, draws: bool = False) -> Decision:
+        """`explores` asks for the sets of a goal's searches, and `draws` for the costmap."""
+        if self._tracker is not None:
+            self._tracker.watch(snapshot)
         if self._is_waiting and not self._still_holds(snapshot):
             self._leftover = None
+        self._drop_unwanted_work(snapshot)
         self._advance_work(snapshot, explores)
+        if self._job is None and snapshot.scene is not None:
+            self._draw_costmap(snapshot.scene, draws)
+            self._thread.use_idle_time(snapshot.scene, snapshot.now)
         self._choose_path()
         self._report()
         self._map_id = snapshot.map_id
-        decision, self._next = self._next, Decision(path=self._next.path)
-        decision.running, decision.has_more_work = self._job, bool(self._requests and not self._job)
+
+        decision = self._next
+        decision.running = self._job
+        decision.has_more_work = bool(self._requests) and self._job is None
+        self._next = Decision(path=decision.path)
         return decision
 
     def _still_holds(self, snapshot: Snapshot) -> bool:
@@ -108,42 +112,39 @@ class Supervisor:
         if self._leftover is None or snapshot.map_id != self._map_id:
             return False
         try:
-            scene, robot = snapshot.usable_scene(), snapshot.robot()
+            return self._leftover.holds(snapshot.usable_scene(), snapshot.robot())
         except InputError:
             return False
-        return self._leftover.holds(scene, robot, snapshot.settings)
 
-    def _advance_work(self, snapshot: Snapshot, explores: bool) -> None:
-        if self._job is not None and self._is_unwanted(snapshot):
+    def _drop_unwanted_work(self, snapshot: Snapshot) -> None:
+        client = self._client
+        is_wanted = client.wants_result if isinstance(client, GoalTracker) else not snapshot.fault
+        if self._job is not None and not is_wanted:
             self._job.unwanted.set()
             self._job = None  # the next one queues behind it
-        if snapshot.fault is not None:
-            while self._requests:
-                self._requests[0].outcome, self._requests[0].frame = snapshot.fault, snapshot.frame
-                self._next.answered.append(self._requests.popleft())
-        is_path_at_stake = self._next.path is not None and self._route is None
-        began = time.monotonic(), time.process_time()
+        while snapshot.fault is not None and self._requests:
+            request = self._requests.popleft()
+            request.outcome = snapshot.fault
+            request.frame = snapshot.frame
+            self._next.answered.append(request)
+
+    def _advance_work(self, snapshot: Snapshot, explores: bool) -> None:
+        is_path_at_stake = self._next.path is not None and self._active is None
         for _ in ("the job that is running", "and the next"):
             is_new = self._job is None
-            job = self._job = self._job or self._start_job(snapshot, explores, is_path_at_stake)
-            if job is None:
-                break
-            while not job.advance(SLICE * (is_new or is_path_at_stake)):
-                if not (is_path_at_stake and _has_time_to_replan(*began)):
-                    return
-            self._finish_job(job, snapshot)
-        if self._job is None and snapshot.scene is not None:
-            self._thread.keep_house(snapshot.scene)
-
-    def _is_unwanted(self, snapshot: Snapshot) -> bool:
-        client = self._client
-        if isinstance(client, GoalTracker):
-            return not client.wants_result
-        return snapshot.fault is not None
+            self._job = self._job or self._start_job(snapshot, explores, is_path_at_stake)
+            if self._job is None:
+                return
+            if is_new or is_path_at_stake:
+                self._job.wait(is_urgent=is_path_at_stake)
+            if not self._job.future.done():
+                return
+            self._finish_job(self._job, snapshot)
 
     def _start_job(self, snapshot: Snapshot, explores: bool, is_urgent: bool) -> Job | None:
         """The goal and the requests take turns."""
-        tracker, scene = self._tracker, snapshot.scene
+        tracker = self._tracker
+        scene = snapshot.scene
         if scene is None:
             return None
         yields_turn = self._requests and isinstance(self._client, GoalTracker) and not is_urgent
@@ -160,9 +161,11 @@ class Supervisor:
         return None
 
     def _finish_job(self, job: Job, snapshot: Snapshot) -> None:
-        client, self._job = self._client, None
+        client = self._client
+        self._job = None
         assert client is not None
-        self._next.search_seconds, self._next.explorations = job.seconds, self._explorations
+        self._next.search_seconds = job.seconds
+        self._next.explorations = self._explorations
         try:
             client.accept(job, snapshot)
         except Exception as error:
@@ -171,28 +174,31 @@ class Supervisor:
             if isinstance(client, Request):
                 client.outcome = failure
             else:
-                client.finish(State.FAILED, failure)
+                client.change(Reason.HOPELESS, failure)
         if isinstance(client, Request) and client.outcome is not None:
             self._next.answered.append(self._requests.popleft())
 
+    def _draw_costmap(self, scene: Scene, is_wanted: bool) -> None:
+        if self._drawing is not None and self._drawing.future.done():
+            self._next.costmap = self._drawing
+            self._drawing = None
+        elif self._drawing is None and is_wanted:
+            self._drawing = self._thread.submit(scene, lambda at: at.planner_for(scene).costmap())
+
     def _choose_path(self) -> None:
-        decision, route, is_waiting = self._next, self._route, self._is_waiting
-        path, old = route.path if route else None, decision.path
+        old = self._next.path
+        path = self._active.path if self._active else None
         is_same = path is old or bool(path and old and np.array_equal(path.poses, old.poses))
-        decision.publishes = not is_same or (self._owes_answer and not is_waiting)
-        decision.path, self._owes_answer = path, self._owes_answer and is_waiting
+        answers = self._owes_answer and not self._is_waiting
+        if answers:
+            self._owes_answer = False
+        self._next.publishes = answers or not is_same
+        self._next.path = path
 
     def _report(self) -> None:
-        status, old = self.status, self._reported
-        if (status.goal, status.state, type(status.error)) != (
-            old.goal,
-            old.state,
-            type(old.error),
-        ):
+        status = self.status
+        old = self._reported
+        is_same_state = status.goal is old.goal and status.state is old.state
+        if not is_same_state or status.error_name != old.error_name:
             self._next.statuses.append(status)
             self._reported = status
-
-
-def _has_time_to_replan(since: float, cpu_since: float) -> bool:
-    seconds, cpu_seconds = time.monotonic() - since, time.process_time() - cpu_since
-    return seconds < REPLAN_SECONDS and cpu_seconds < REPLAN_CPU_SECONDS

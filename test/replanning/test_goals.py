@@ -168,7 +168,7 @@ def test_a_forklift_that_has_parked_does_not_reverse_into_the_pallet_that_it_pas
 
 def test_a_goal_beyond_the_edge_leads_the_robot_on_while_the_map_grows():
     rig = Rig(room(size=(3, 2)), goal=(5.5, 1, 0), allow_unknown=True)
-    assert rig.path.goal_offset == pytest.approx(2.5, abs=0.05)
+    assert rig.supervisor.status.goal_offset == pytest.approx(2.5, abs=0.05)
     for width in (4, 6):
         rig.drive(until=lambda: rig.state == "blocked")
         assert "until it grows" in rig.error
@@ -221,6 +221,22 @@ def test_a_robot_that_is_led_round_in_circles_fails_its_goal():
         rig.pose = (1, 2, 0)
         rig.step()
     assert "circles" in rig.error
+
+
+def test_a_robot_that_shuffles_fails_within_patience():
+    rig = Rig(room(), patience=10)
+    for step in range(60):
+        rig.pose = (1 + 0.1 * (step % 4), 1 + 0.6 * (step // 4 % 2), 0)
+        rig.step(0.2)
+    assert "NoProgressError" in rig.error
+
+
+def test_a_detour_that_takes_longer_than_patience_is_progress():
+    rig = Rig(two_doors(), patience=4)
+    rig.drive(5)
+    rig.step(0, two_doors(lower=False))
+    rig.drive()
+    assert (rig.state, rig.now > 15) == ("reached", True)
 
 
 def test_a_passer_by_on_a_costmap_is_waited_for_too():

@@ -3,15 +3,16 @@
 import numpy as np
 import pytest
 
-from astar_planner import GridMap, Planner, RouteGraph, Zone, Zones
+from astar_planner import GridMap, Planner, RouteGraph, Settings, Zone, Zones
 from astar_planner.errors import InputError, NoPathError, PlanningTimeoutError
 from astar_planner.planning import pipeline
 from astar_planner.replanning.goal import FramedPose
+from astar_planner.replanning.planning_thread import PlanningThread
 from astar_planner.replanning.requests import Request
 from astar_planner.replanning.sensing.feeds import FileFeed
-from astar_planner.replanning.steady_time import SteadyTime
+from astar_planner.replanning.snapshot import Scene, SteadyTime
 from support.oracles import least_clearance, steps
-from support.supervising import Rig
+from support.supervising import ManualExecutor, Rig
 from support.worlds import room, two_doors
 
 
@@ -232,6 +233,25 @@ def test_searches_for_a_cheaper_way_are_spaced_out():
     detour = rig.step(0, two_doors(lower=False, crate=True))
     assert rig.step(0.2, two_doors()) is detour
     assert rig.step(1).length < 4.1
+
+
+@pytest.mark.compiled
+def test_tables_are_built_in_idle_time_with_a_rest_between_builds(monkeypatch):
+    builds = []
+    thread = PlanningThread(ManualExecutor(), ManualExecutor())
+    thread.compile(Settings(), with_lanes=False)
+    monkeypatch.setattr(Planner, "prepare", lambda *_, **__: builds.append(now))
+    for now in np.arange(0, 10, 0.25):
+        thread.use_idle_time(Scene(room(), Settings()), now)
+    assert builds[0] == 0
+    assert 2 <= min(np.diff(builds)) <= max(np.diff(builds)) < 3
+
+
+def test_the_costmap_is_drawn_only_on_demand():
+    rig = Rig(room(), goal=None)
+    drawn = [rig.supervisor.step(rig.snapshot, draws=draws).costmap for draws in (0, 0, 1, 1)]
+    assert drawn[:3] == [None] * 3
+    assert drawn[3].future.result().shape == room().shape
 
 
 def test_steady_time_ignores_pauses_rewinds_and_leaps():

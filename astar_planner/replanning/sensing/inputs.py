@@ -25,12 +25,13 @@ class Inputs:
         map_topic: str = "map",
         mask_topic: str = "keepout_mask",
     ) -> None:
-        self.map, self.mask = GridFeed(map_topic), GridFeed(mask_topic)
+        self.map = GridFeed(map_topic)
+        self.mask = GridFeed(mask_topic)
         self.sensors = Sensors()
         self._localisation = localisation
         self._scene: Scene | None = None
         self._placed: tuple[GridMap, GridMap] | None = None  # a mask, and it in the map's frame
-        self._floor: object = None
+        self._floor: tuple[str, int] | None = None  # the map's frame and id
         self._has_had_pose = False
         self.settings = NodeSettings()
         self._planning = self.settings.for_planner()
@@ -129,7 +130,8 @@ class Inputs:
             raise InputError(f"cannot place the keepout mask: {error}") from None
         if self._placed is not None and self._placed[0] is mask:
             old = self._placed[1]
-            turn, extent = wrap_angle(origin[2] - old.origin[2]), mask.resolution * sum(mask.shape)
+            turn = wrap_angle(origin[2] - old.origin[2])
+            extent = mask.resolution * sum(mask.shape)
             drift = math.dist(origin[:2], old.origin[:2]) + abs(turn) * extent
             if drift <= MASK_DRIFT * grid.resolution:
                 return old

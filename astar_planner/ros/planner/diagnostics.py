@@ -102,7 +102,7 @@ class Diagnostics:
             str(status.error or ""),
             is_error=status.state in IN_TROUBLE,
             goal_stamp=status.goal.stamp if status.goal else "",
-            error=type(status.error).__name__ if status.error else "",
+            error=status.error_name,
             distance_remaining=f"{status.distance_remaining:.3f}",
             goal_offset=f"{status.goal_offset:.3f}",
         )

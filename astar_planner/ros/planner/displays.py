@@ -10,7 +10,7 @@ from visualization_msgs.msg import MarkerArray
 from astar_planner.model.grid import GridMap
 from astar_planner.model.path import Path
 from astar_planner.model.zones import Zones
-from astar_planner.replanning.planning_thread import Job, PlanningThread
+from astar_planner.replanning.planning_thread import Job
 from astar_planner.replanning.snapshot import Scene, Snapshot
 from astar_planner.ros.convert.grids import grid_bytes
 from astar_planner.ros.convert.markers import body_markers, lane_markers, zone_markers
@@ -24,8 +24,8 @@ REST_PER_WORK = 20  # so that a costmap that keeps changing takes a twentieth of
 
 
 class Displays:
-    def __init__(self, node: Node, thread: PlanningThread) -> None:
-        self._clock, self._thread = node.get_clock(), thread
+    def __init__(self, node: Node) -> None:
+        self._clock = node.get_clock()
         self._costmap = node.create_publisher(OccupancyGrid, "~/costmap", LATCHED)
         self._explored = node.create_publisher(OccupancyGrid, "~/explored", 1)
         self._lanes = node.create_publisher(MarkerArray, "~/route_graph", LATCHED)
@@ -34,7 +34,6 @@ class Displays:
         self._bodies = node.create_publisher(MarkerArray, "~/footprints", 1)
         self._shown_scene: Scene | None = None
         self._shown_graph: RouteGraph | None = None
-        self._drawing: Job | None = None
         self._next_costmap = 0.0
 
     @property
@@ -62,16 +61,16 @@ class Displays:
         if scene.zones is not self._shown_zones and self._zones.get_subscription_count():
             self._shown_zones = scene.zones
             self._zones.publish(zone_markers(scene.zones, self._header(snapshot)))
-        if self._drawing is None:
-            is_due = scene is not self._shown_scene and time.monotonic() >= self._next_costmap
-            if is_due and self._costmap.get_subscription_count():
-                self._shown_scene = scene
-                self._drawing = self._thread.submit(scene, lambda planner, _: planner.costmap())
-        elif self._drawing.future.done():
-            job, self._drawing = self._drawing, None
-            self._next_costmap = time.monotonic() + max(COSTMAP_PERIOD, REST_PER_WORK * job.seconds)
-            if job.future.exception() is None:
-                self._costmap.publish(grid_bytes(job.future.result(), self._header(snapshot)))
+
+    def wants_costmap(self, snapshot: Snapshot) -> bool:
+        is_due = snapshot.scene is not self._shown_scene and time.monotonic() >= self._next_costmap
+        return is_due and bool(self._costmap.get_subscription_count())
+
+    def show_costmap(self, job: Job, snapshot: Snapshot) -> None:
+        self._shown_scene = job.scene
+        self._next_costmap = time.monotonic() + max(COSTMAP_PERIOD, REST_PER_WORK * job.seconds)
+        if job.future.exception() is None:
+            self._costmap.publish(grid_bytes(job.future.result(), self._header(snapshot)))
 
     def _header(self, snapshot: Snapshot) -> Header:
         return Header(stamp=self._clock.now().to_msg(), frame_id=snapshot.frame)

@@ -13,8 +13,7 @@ from astar_planner.model.geometry import Pose
 from astar_planner.node_settings import NodeSettings
 from astar_planner.replanning.sensing.feeds import FileFeed, GridFeed
 from astar_planner.replanning.sensing.inputs import Inputs
-from astar_planner.replanning.snapshot import Snapshot
-from astar_planner.replanning.steady_time import SteadyTime
+from astar_planner.replanning.snapshot import Snapshot, SteadyTime
 from astar_planner.ros.io.frames import Frames
 from astar_planner.ros.io.grid_listener import GridListener
 from astar_planner.ros.io.robot_pose import RobotPose
@@ -30,7 +29,8 @@ class Listeners:
         self._node = node
         topics = map(node.resolve_topic_name, ("map", "keepout_mask"))
         self.inputs = inputs = Inputs(self, *topics)
-        self._frames, self._time = Frames(node), SteadyTime()
+        self._frames = Frames(node)
+        self._time = SteadyTime()
         self._robot = RobotPose(node, self._frames, lambda: inputs.settings, on_pose)
         listen = partial(GridListener, node, now=self.now, on_change=on_change)
         listen("map", inputs.map, may_be_nav2s=True)
@@ -47,7 +47,8 @@ class Listeners:
         if shared := set(scan_topics) & set(cloud_topics):
             raise ValueError(f"{min(shared)} is in both scan_topics and cloud_topics")
         inputs.configure(settings)
-        inputs.lanes, inputs.zones = lanes, zones
+        inputs.lanes = lanes
+        inputs.zones = zones
         self._sensors.listen(scan_topics, cloud_topics)
 
     def now(self) -> float:

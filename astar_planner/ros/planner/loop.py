@@ -12,7 +12,7 @@ from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 
 from astar_planner.errors import PlanningError
-from astar_planner.replanning.goal import Goal, State, Status
+from astar_planner.replanning.goal import Goal, Reason, State, Status
 from astar_planner.replanning.planning_thread import Job, PlanningThread
 from astar_planner.replanning.requests import Request
 from astar_planner.replanning.sensing.clears import Clear
@@ -36,7 +36,7 @@ class Loop:
         self.listeners = Listeners(node, self.step, self._on_pose)
         self.diagnostics = Diagnostics(node, self.thread)
         self._plan = PlanPublisher(node)
-        self._displays = Displays(node, self.thread)
+        self._displays = Displays(node)
         self.on_status: Callable[[Status], None] = lambda _status: None
         self._waiting: dict[Request, Callable[[], None]] = {}
         self._held: deque[Request] = deque()  # until the costmap reflects the clears before them
@@ -82,12 +82,14 @@ class Loop:
         try:
             snapshot = self.listeners.snapshot()
             self._release_requests(snapshot)
-            self._publish(self.supervisor.step(snapshot, self._displays.shows_searches), snapshot)
+            explores = self._displays.shows_searches
+            draws = self._displays.wants_costmap(snapshot)
+            self._publish(self.supervisor.step(snapshot, explores, draws), snapshot)
             return snapshot
         except Exception as error:  # an unchecked path must not stay in use
             logger.debug("A step failed", exc_info=True)
             failure = PlanningError(f"internal error ({error!r}): send the goal again")
-            self.supervisor.end_goal(State.FAILED, failure)
+            self.supervisor.end_goal(Reason.HOPELESS, failure)
             self._plan.publish(None, self.frame)
             self.diagnostics.note_failure(str(failure))
             return None
@@ -103,6 +105,8 @@ class Loop:
             self._displays.show_path(decision.path, snapshot)
         self.diagnostics.note(decision, snapshot.fault or self._pose_fault, self.supervisor.status)
         self._displays.show_searches(decision.explorations, snapshot)
+        if decision.costmap is not None:
+            self._displays.show_costmap(decision.costmap, snapshot)
         for status in decision.statuses:
             self.on_status(status)
         for request in decision.answered:

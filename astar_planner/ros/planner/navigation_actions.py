@@ -61,7 +61,7 @@ class NavigationActions(SwitchedActions):
         result = response.result
         if has_failed and hasattr(result, "error_code"):  # Humble has none
             result.error_code = getattr(result, "UNKNOWN", UNKNOWN_ERROR)
-            result.error_msg = f"{type(status.error).__name__}: {status.error}"
+            result.error_msg = f"{status.error_name}: {status.error}"
         handle.server.finish(handle, response)
 
     def _give_feedback(self) -> None:
