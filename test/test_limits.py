@@ -44,6 +44,7 @@ def test_past_a_limit_nothing_is_allocated():
     assert done.stdout.count("past the limit") == 7, done.stdout + done.stderr
 
 
+@pytest.mark.slow
 def test_the_largest_map_works():
     occupancy = np.zeros((10_000, 25_000), np.int8)
     occupancy[9_500, 9_400:9_600] = 100

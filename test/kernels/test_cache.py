@@ -37,6 +37,7 @@ def start(tmp_path):
     return run
 
 
+@pytest.mark.slow
 def test_a_second_start_compiles_nothing_unless_the_options_differ(start):
     assert start() == "0.25 loaded"
     assert start(NUMBA_BOUNDSCHECK="1") == "0.25 compiled"
@@ -49,12 +50,14 @@ def test_an_upgrade_never_runs_stale_kernels(start, tmp_path):
 
 
 @pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[:-99] + bytes(99)])
+@pytest.mark.slow
 def test_a_damaged_cache_is_replaced(start, tmp_path, damage):
     for file in (tmp_path / "cache").glob("*/*/*"):
         file.write_bytes(damage(file.read_bytes()))
     assert [start(), start()] == ["0.25 compiled", "0.25 loaded"]
 
 
+@pytest.mark.slow
 def test_an_unwritable_cache_only_costs_time(start, tmp_path):
     (tmp_path / "file").touch()  # not even root can make a folder inside it
     output = start(cache=tmp_path / "file" / "cache")

@@ -66,7 +66,7 @@ def test_no_step_goes_against_a_zone(seed):
 
 
 @pytest.mark.compiled
-@pytest.mark.parametrize("site", ["office", "warehouse"])
+@pytest.mark.parametrize("site", ["office", pytest.param("warehouse", marks=pytest.mark.slow)])
 def test_no_step_goes_against_a_lane(site):
     files = ROOT / "maps/office.yaml", ROOT / "maps/office_lanes.geojson"
     if site != "office":

@@ -119,6 +119,7 @@ def test_a_slit_in_a_grey_or_faint_wall_is_no_door(value):
 
 @pytest.mark.parametrize("name", sorted(SHARED.glob("maps/*/*.yaml")), ids=lambda file: file.stem)
 @pytest.mark.compiled
+@pytest.mark.slow
 def test_no_path_on_a_public_map_nears_a_wall_an_unknown_cell_or_the_edge(name):
     grid = load_map(name)
     planner = Planner(grid)

@@ -69,7 +69,13 @@ def in_a_new_process(*words):
 
 @pytest.mark.compiled
 @pytest.mark.parametrize(
-    ("robot", "lanes"), [*((robot, "") for robot in ROBOTS), ("disc", "lanes"), ("amr", "lanes")]
+    ("robot", "lanes"),
+    [
+        ("disc", ""),
+        ("amr", "lanes"),
+        pytest.param("disc", "lanes", marks=pytest.mark.slow),
+        *(pytest.param(robot, "", marks=pytest.mark.slow) for robot in ROBOTS if robot != "disc"),
+    ],
 )
 def test_nothing_is_compiled_after_it(robot, lanes):
     before, after = in_a_new_process(robot, lanes)

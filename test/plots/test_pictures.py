@@ -1,5 +1,6 @@
 import io
 import math
+from dataclasses import replace
 
 import matplotlib
 import numpy as np
@@ -245,7 +246,8 @@ def test_the_field_darkens_with_the_cost_and_names_its_places():
 
 @pytest.mark.parametrize("via", [[], [(1.5, 0.5)]])
 def test_a_small_search_is_animated_one_expansion_at_a_time(via):
-    planner = Planner(load_map(ROOT / "maps/wall.map"), PLAIN)
+    unhurried = replace(PLAIN, max_planning_time=600)  # frames are drawn in mid-plan
+    planner = Planner(load_map(ROOT / "maps/wall.map"), unhurried)
     path = planner.plan((1.5, 2.5), (2.5, 4.5), via)
     gif = Image.open(
         io.BytesIO(animate_search("map", planner, [(1.5, 2.5), *via, (2.5, 4.5)], path))

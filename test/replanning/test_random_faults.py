@@ -9,6 +9,7 @@ from astar_planner.sim.base import STOP
 from astar_planner.sim.control import ControlSettings
 from astar_planner.sim.follower import Follower
 from astar_planner.sim.kinematics import KinematicRobot
+from support.seeds import seeds
 from support.supervising import Rig, scan_of
 from support.worlds import room
 
@@ -48,7 +49,7 @@ MASK = room((0, 0, 0.1, 0.1), size=(0.1, 0.1))
 
 
 @pytest.mark.compiled
-@pytest.mark.parametrize("seed", range(200))
+@pytest.mark.parametrize("seed", seeds(range(200), quick=6))
 def test_no_contact_and_every_trip_resumes(seed):
     rng = np.random.default_rng(seed)
     door_y = rng.uniform(0.5, 2.4)

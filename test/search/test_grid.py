@@ -9,6 +9,7 @@ import astar_planner as ap
 from astar_planner import GridMap, Planner, load_map
 from astar_planner.search import engine
 from support.oracles import assert_searches_are_cheapest
+from support.seeds import seeds
 from support.shared import shared
 from support.worlds import PLAIN, drawn, free_cells, random_map, random_settings, room, serpentine
 
@@ -18,7 +19,7 @@ EXACT += [(4, name) for name in ("auto", "octile", "euclidean", "manhattan", "no
 MOVINGAI = ["16room_000", "Berlin_0_1024", "Boston_0_256", "maze512-1-0", "maze512-32-0"]
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", seeds(range(12), quick=4))
 @pytest.mark.parametrize(("connectivity", "heuristic"), EXACT)
 def test_every_exact_combination_equals_dijkstra(seed, connectivity, heuristic):
     rng = np.random.default_rng([seed, connectivity, len(heuristic)])
@@ -50,6 +51,7 @@ def test_jumps_longer_than_a_table_entry_stop_at_the_goal():
 
 @pytest.mark.parametrize("name", [*MOVINGAI, "random512-10-0"])
 @pytest.mark.compiled
+@pytest.mark.slow
 def test_lengths_equal_every_published_optimum(name):
     planner = Planner(load_map(shared(f"movingai/{name}.map")), PLAIN)
     scenarios = np.loadtxt(shared(f"movingai/{name}.map.scen"), skiprows=1, usecols=range(4, 9))
@@ -136,6 +138,7 @@ def test_a_search_can_be_cancelled_or_time_out_half_way():
 
 
 @pytest.mark.compiled
+@pytest.mark.slow
 def test_a_two_million_step_path_does_not_overflow():
     planner = Planner(serpentine(2000), replace(PLAIN, max_planning_time=60, path_spacing=1))
     steps = 1000 * 1999 + 999 * 2

@@ -51,7 +51,9 @@ class Obstacles:
         )
 
 
-@pytest.mark.parametrize("name", ["office", *PUBLIC_MAPS])
+@pytest.mark.parametrize(
+    "name", ["office", *(pytest.param(name, marks=pytest.mark.slow) for name in PUBLIC_MAPS)]
+)
 def test_every_trip_arrives_untouched(name):
     grid = load_map(ROOT / "maps/office.yaml" if name == "office" else shared(f"maps/{name}"))
     planner, obstacles = Planner(grid), Obstacles(grid)

@@ -10,6 +10,7 @@ from scipy.optimize import least_squares
 from astar_planner import Path, Planner, PlanningError
 from support import bodies
 from support.bodies import AMR, CAR, FORKLIFT, assert_promises, random_robot
+from support.seeds import seeds
 from support.worlds import random_map, room
 
 pytestmark = pytest.mark.compiled
@@ -18,7 +19,7 @@ SLACK = 0.1  # metres; this and the bound are those of docs/footprints.md
 BOUND = 1.3
 
 
-@pytest.mark.parametrize("first_seed", range(0, 80, 10))
+@pytest.mark.parametrize("first_seed", seeds(range(0, 80, 10), quick=2))
 def test_paths_are_clear_drivable_and_exact(first_seed):
     planned = 0
     for seed in range(first_seed, first_seed + 10):
@@ -45,7 +46,7 @@ def test_paths_are_clear_drivable_and_exact(first_seed):
     assert planned >= 8
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", seeds(range(10)))
 @pytest.mark.parametrize("robot", [AMR, CAR, FORKLIFT, None], ids=["amr", "car", "fork", "random"])
 def test_a_drive_with_slack_is_found_within_the_bound(robot, seed):
     rng = np.random.default_rng(seed)
