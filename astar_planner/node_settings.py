@@ -41,7 +41,7 @@ class ReplanSettings(Checked):
 
 
 def _topic_names(given: Any) -> tuple[str, ...]:
-    """ROS reads an empty list as no value, so its users write [""]."""
+    """ROS gives None for an empty list, which has no type, so its users also write [""]."""
     names = [given] if isinstance(given, str) else given or []
     if not (isinstance(names, list | tuple) and all(isinstance(name, str) for name in names)):
         raise ValueError(f"must be a list of topics, not {given!r}")

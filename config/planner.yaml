@@ -74,7 +74,7 @@
     # The lidars' topics, with use_scan. Each must deliver.
     scan_topics: ["scan"]
     # PointCloud2 topics whose obstacles are marked. Each must deliver.
-    # ROS cannot read [], so [""] stands for none.
+    # [""] stands for none, since an empty list has no type in ROS.
     cloud_topics: [""]
     # The lidar's x, y and yaw on the robot, where TF does not have it.
     scan_offset: [0.0, 0.0, 0.0]

@@ -1,6 +1,6 @@
 """Obstacles that sensors have seen and the map does not show. Time alone removes none."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -33,7 +33,7 @@ class Marks:
 
     @property
     def _columns(self) -> list[Array]:
-        return [getattr(self, each.name) for each in fields(self)]
+        return [self.places, self.seen_at, self.seen_from, self.missing_since]
 
     def _only(self, chosen: Array) -> "Marks":
         return Marks(*(column[chosen] for column in self._columns))

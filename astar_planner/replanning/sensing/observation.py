@@ -51,7 +51,7 @@ class Observation:
         is_passed = (
             is_in_fan
             & (self.near[rays].max(axis=0) <= distances)
-            & (self._sure_reach(walls)[rays].min(axis=0) > distances)
+            & (self._sure_reach(rays, walls).min(axis=0) > distances)
             & (self.lowest[rays].max(axis=0) <= slopes - NOISE / distances)
         )
         is_below_top = self.highest[rays].min(axis=0) >= slopes
@@ -66,8 +66,9 @@ class Observation:
 
         Also each point's distance, and whether those rays are close enough together.
         """
-        order = np.argsort(self.bearings % math.tau)
-        once_round = self.bearings[order] % math.tau
+        once_round = self.bearings % math.tau
+        order = once_round.argsort(kind="stable")  # which is quick on runs
+        once_round = once_round[order]
         fan = np.concatenate([once_round[-1:] - math.tau, once_round, once_round[:1] + math.tau])
         order = np.concatenate([order[-1:], order, order[:1]])
 
@@ -83,10 +84,13 @@ class Observation:
         rays = order[np.stack([after - 1, after], axis=1)].reshape(6, -1)
         return rays, distances, is_in_fan
 
-    def _sure_reach(self, walls: "Walls") -> Array:
+    def _sure_reach(self, rays: Array, walls: "Walls") -> Array:
         """A ray that ends on a mapped wall shows that nothing stands in front of that wall."""
-        ends = self.origins + self.far[:, None] * directions(self.bearings)
-        return self.far + np.where(walls.are_near(ends, NOISE), NOISE, -NOISE)
+        used = np.flatnonzero(np.bincount(rays.ravel()))
+        ends = self.origins[used] + self.far[used, None] * directions(self.bearings[used])
+        reach = self.far - NOISE
+        reach[used[walls.are_near(ends, NOISE)]] += 2 * NOISE
+        return reach[rays]
 
 
 class Walls(NamedTuple):
@@ -120,14 +124,18 @@ def directions(bearings: Array) -> Array:
     return np.column_stack([np.cos(bearings), np.sin(bearings)])
 
 
-def is_in_body(points: WorldPoints, base: Pose, settings: NodeSettings) -> Array:
-    """Within the body that the user declared. No margin counts, so a wider one hides nothing."""
-    offsets = points - base[:2]
-    distances = np.hypot(*offsets.T)
+def body_reach(settings: NodeSettings) -> float:
+    """From the base to the furthest point of the body that the user declared."""
     if (polygon := settings.polygon) is None:
-        return distances < min(settings.body_radius, settings.robot_radius)
-    is_inside = distances <= np.hypot(*polygon.T).max()
-    if is_inside.any():
+        return min(settings.body_radius, settings.robot_radius)
+    return np.hypot(*polygon.T).max()
+
+
+def is_in_body(points: WorldPoints, base: Pose, settings: NodeSettings) -> Array:
+    """No margin counts, so a wider one hides nothing."""
+    offsets = points - base[:2]
+    is_inside = np.hypot(*offsets.T) < body_reach(settings)
+    if (polygon := settings.polygon) is not None and is_inside.any():
         cos, sin = math.cos(base[2]), math.sin(base[2])
         is_inside[is_inside] = depths(polygon, offsets[is_inside] @ [[cos, -sin], [sin, cos]]) >= 0
     return is_inside

@@ -11,6 +11,7 @@ from astar_planner.replanning.sensing.observation import (
     NOISE,
     Observation,
     Walls,
+    body_reach,
     cells_round,
     directions,
     is_in_body,
@@ -20,7 +21,7 @@ WIDEST_GAP = 1.5  # beams; a turn during the sweep spreads them a little
 LONGEST_RANGE = 100.0  # metres, for drivers whose range_max is infinite
 SURE_RANGE = 12.0  # metres; a working lidar may miss a wall that is further off
 MOST_MISSED = 10  # beams that miss a mapped wall for each that works; less would refuse glass
-MOST_SAMPLES = 100  # along a beam, within range_min
+MOST_SAMPLES = 100  # of the beams, or along one; more only costs time
 
 
 @dataclass
@@ -47,13 +48,16 @@ class Scan:
         """ValueError if it does not show that the lidar works."""
         if not math.isfinite(self.angle_min + self.angle_increment):
             raise ValueError("its angles are not finite")
-        settings, ranges, count = walls.settings, self.ranges, len(self.ranges)
+        if not self.range_min < self.range_max:
+            raise ValueError("its range_max is not above its range_min")
+        settings = walls.settings
+        ranges = self.ranges
+        count = len(ranges)
         range_max = min(self.range_max, LONGEST_RANGE)
         is_return = (ranges >= self.range_min) & (ranges <= range_max) & (ranges > 0)
         is_silent = np.isnan(ranges) | (ranges == 0) | ((ranges > range_max) & (ranges < np.inf))
         far = np.where(is_return, ranges, np.where(is_silent | (ranges == np.inf), range_max, 0.0))
-        is_own = is_return & self._ends_in_body(far, walls)
-        far[is_own] = 0.0
+        far[self._ends_in_body(is_return, walls)] = 0.0
         sees_out = (far > 0) & ~is_silent
 
         origins, bearings = self._beams()
@@ -93,14 +97,20 @@ class Scan:
 
     def _beams(self) -> tuple[WorldPoints, Array]:
         """Each one's origin and bearing, at its own time."""
-        first, last = self.sensor, self.last_sensor or self.sensor
+        first = self.sensor
+        last = self.last_sensor or first
         shares = np.arange(len(self.ranges)) / max(len(self.ranges) - 1, 1)
         origins = first[:2] + np.outer(shares, np.subtract(last[:2], first[:2]))
         return origins, self._first_bearings + shares * wrap_angle(last[2] - first[2])
 
-    def _ends_in_body(self, ranges: Array, walls: Walls) -> Array:
-        ends = self.sensor[:2] + ranges[:, None] * directions(self._first_bearings)
-        return is_in_body(ends, self.base, walls.settings)
+    def _ends_in_body(self, is_return: Array, walls: Walls) -> Array:
+        """Those beams. The body moves with the lidar, so the sweep's time does not matter."""
+        reach = math.dist(self.sensor[:2], self.base[:2]) + body_reach(walls.settings)
+        beams = np.flatnonzero(is_return & (self.ranges <= reach))
+        if not len(beams):
+            return beams
+        ends = self.sensor[:2] + self.ranges[beams, None] * directions(self._first_bearings[beams])
+        return beams[is_in_body(ends, self.base, walls.settings)]
 
     def _check(self, sees_out: Array, is_silent: Array, headings: Array, walls: Walls) -> None:
         if not sees_out.any() and not (is_silent.any() and walls.settings.scan_invalid_is_free):
@@ -111,15 +121,16 @@ class Scan:
         most_missed = MOST_MISSED * sees_out.sum()
         if is_silent.sum() > most_missed:
             steps = np.arange(0, min(self.range_max, SURE_RANGE), walls.grid.resolution)[:-2]
-            points = self.sensor[:2] + headings[is_silent, None] * steps[:, None]
+            stride = math.ceil(is_silent.sum() / MOST_SAMPLES)
+            points = self.sensor[:2] + headings[is_silent][::stride, None] * steps[:, None]
             is_wall = walls.are_at(points.reshape(-1, 2)).reshape(points.shape[:2])
-            if is_wall.any(axis=1).sum() > most_missed:
+            if stride * is_wall.any(axis=1).sum() > most_missed:
                 raise ValueError("hardly a beam has a reading, though the map has walls in range")
 
     def _too_close(self, headings: Array, walls: Walls, history: History) -> WorldPoints:
         """Wherever something may be along beams that read -inf, unless a wall or mark is there."""
         grid = walls.grid
-        if not (len(headings) and 0 < self.range_min < self.range_max):
+        if not (len(headings) and self.range_min > 0):
             return np.empty((0, 2))
         count = min(math.ceil(2 * self.range_min / grid.resolution), MOST_SAMPLES)
         steps = np.linspace(self.range_min, 0, count, endpoint=False)

@@ -126,7 +126,7 @@ def test_far_hits_clear_marks_and_make_none():
 
 def test_a_ghost_just_in_front_of_a_wall_is_cleared():
     store = Store()
-    assert len(store.absorb(replace(scan_of([(4.97, 0, 6, 4)], (3, 2, 0)))))
+    assert len(store.absorb(scan_of([(4.97, 0, 6, 4)], (3, 2, 0))))
     marks = store.absorb(scan_of([WALL], (3, 2, 0)))
     assert not (np.abs(marks[:, 1] - 2) < 1).any()
 
@@ -145,9 +145,15 @@ def test_a_mark_that_the_robot_stands_on_is_dropped():
     assert not len(store.absorb(scan_of([], (3.05, 2, 0), view=90)))
 
 
-@pytest.mark.parametrize("broken", [{"angle_increment": np.nan}, {"ranges": np.empty(0)}])
+@pytest.mark.parametrize(
+    "broken", [{"angle_increment": np.nan}, {"ranges": np.empty(0)}, {"range_max": 0.0}]
+)
 def test_a_broken_scan_is_refused(broken):
-    assert not len(Store().absorb(replace(scan_of([BOX], POSE), **broken)))
+    store = Store(scan_invalid_is_free=True)
+    store.sensors.declare(["Scan"], [])
+    store.absorb(replace(scan_of([BOX], POSE), **broken))
+    with pytest.raises(InputError, match="no usable scan"):
+        store.sensors.check(store.now, 1.0)
 
 
 def test_a_lone_hit_just_off_a_wall_is_noise_and_two_together_are_not():
