@@ -53,7 +53,7 @@ test-bounds: $(READY)
 # Coverage sees the kernels only as plain Python, which is too slow for large maps.
 coverage: $(READY)
 	NUMBA_DISABLE_JIT=1 $(BIN)/python -m pytest $(addprefix test/,$(LIBRARY)) -m "not compiled" -rf \
-		$(addprefix --cov=astar_planner/,$(LIBRARY) legs kernels) --cov-fail-under=90
+		$(addprefix --cov=astar_planner/,$(LIBRARY) legs motion kernels) --cov-fail-under=90
 
 soak: $(READY)
 	SOAK_SECONDS=$(SOAK_SECONDS) $(BIN)/python -m pytest -s test/soak/soak.py

@@ -27,8 +27,24 @@ class Settings(Checked):
     minimum_turning_radius: float = option(
         0.0, "0 means that the robot can turn on the spot.", unit="m", limits=(0, 100)
     )
+    steering_distance: float = option(
+        0.5,
+        "With a turning radius: how far it drives while steering from straight to full lock.",
+        unit="m",
+        limits=(0, 100),
+    )
     allow_reversing: bool = option(False, "Whether a path may have stretches driven backwards.")
     reverse_penalty: float = option(2.0, "How many times more those cost.", limits=(1, 1000))
+    allow_sideways: bool = option(False, "Whether the base is holonomic, and may move sideways.")
+    sideways_penalty: float = option(
+        2.0, "How many times more a metre sideways costs.", limits=(1, 1000)
+    )
+    lookahead_distance: float = option(
+        0.6,
+        "The controller's, for which a round robot's path swings wide. 0 turns that off.",
+        unit="m",
+        limits=(0, 100),
+    )
     inflation_radius: float = option(
         0.7,
         "Extra cost reaches this far from obstacles. At or below robot_radius there is none.",
@@ -77,6 +93,11 @@ class Settings(Checked):
     replan_gain: float = option(
         0.15, "Leave a valid route only for one that saves this share of its cost.", limits=(0, 1)
     )
+    approach_distance: float = option(
+        0.0, "This last stretch runs straight along the goal's heading.", unit="m", limits=(0, 100)
+    )
+    bidirectional_goal: bool = option(False, "The opposite of the goal's heading will do too.")
+    use_via_headings: bool = option(True, "Whether a shaped robot passes via points at their yaws.")
     max_planning_time: float = option(5.0, "Deadline for one plan.", unit="s", limits=(1e-9, 86400))
     connectivity: int = option(8, "Neighbours of a cell.", choices=(8, 4))
     heuristic: str = option(
@@ -99,10 +120,19 @@ class Settings(Checked):
         256, "Memory for the landmark tables. 0 builds none.", unit="MB", limits=(0, 1_000_000)
     )
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.allow_sideways and self.minimum_turning_radius:
+            raise ValueError(
+                "allow_sideways cannot go with a minimum_turning_radius, since a base that moves "
+                "sideways can turn on the spot: unset one of them"
+            )
+
     @property
     def is_shaped(self) -> bool:
         """Whether the robot's heading matters, so that plans search over poses."""
-        return bool(self.footprint or self.minimum_turning_radius or self.allow_reversing)
+        moves_freely = self.allow_reversing or self.allow_sideways
+        return bool(self.footprint or self.minimum_turning_radius or moves_freely)
 
     @property
     def polygon(self) -> Points | None:
@@ -136,4 +166,5 @@ class Settings(Checked):
             footprint="",
             minimum_turning_radius=0.0,
             allow_reversing=False,
+            allow_sideways=False,
         )

@@ -10,10 +10,18 @@
     footprint_padding: 0.05
     # 0 means that the robot can turn on the spot. In m.
     minimum_turning_radius: 0.0
+    # With a turning radius: how far it drives while steering from straight to full lock. In m.
+    steering_distance: 0.5
     # Whether a path may have stretches driven backwards.
     allow_reversing: false
     # How many times more those cost.
     reverse_penalty: 2.0
+    # Whether the base is holonomic, and may move sideways.
+    allow_sideways: false
+    # How many times more a metre sideways costs.
+    sideways_penalty: 2.0
+    # The controller's, for which a round robot's path swings wide. 0 turns that off. In m.
+    lookahead_distance: 0.6
     # Extra cost reaches this far from obstacles. At or below robot_radius there is none. In m.
     inflation_radius: 0.7
     # How fast that cost decays with distance. In 1/m.
@@ -42,6 +50,12 @@
     stray_distance: 0.5
     # Leave a valid route only for one that saves this share of its cost.
     replan_gain: 0.15
+    # This last stretch runs straight along the goal's heading. In m.
+    approach_distance: 0.0
+    # The opposite of the goal's heading will do too.
+    bidirectional_goal: false
+    # Whether a shaped robot passes via points at their yaws.
+    use_via_headings: true
     # Deadline for one plan. In s.
     max_planning_time: 5.0
     # Neighbours of a cell. One of 8, 4.

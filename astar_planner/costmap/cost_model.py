@@ -21,6 +21,7 @@ COST_SETTINGS = (
     "footprint_padding",
     "minimum_turning_radius",
     "allow_reversing",
+    "allow_sideways",
     "inflation_radius",
     "cost_scaling_factor",
     "cost_travel_multiplier",

@@ -71,6 +71,13 @@ def no_fit(query: Query, stop: Waypoint) -> GoalBlockedError:
     )
 
 
+def no_approach(world: World, goal: Waypoint) -> GoalBlockedError:
+    return GoalBlockedError(
+        f"{describe(goal.name, world.grid.to_world(*goal.point))} has no room for a straight "
+        f"run-in of approach_distance {world.settings.approach_distance:g}: turn it or lower that"
+    )
+
+
 def _blocked(world: World, waypoint: Waypoint) -> str:
     where = describe(waypoint.name, world.grid.to_world(*waypoint.point))
     return f"{where} is {why_blocked(world, waypoint.pose)}"

@@ -3,6 +3,8 @@
 import math
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
 from astar_planner.limits import MAX_POSES
 from astar_planner.model.arrays import Costs, GridPoints, GridPoses
 from astar_planner.model.geometry import Point, Pose
@@ -15,6 +17,13 @@ class Waypoint(NamedTuple):
 
     name: str  # which of these it is, for messages
     pose: Pose
+    is_bidirectional: bool = False  # the opposite heading will do too
+    approach: float = 0.0  # the last stretch before it, which runs straight along its heading
+
+    @property
+    def poses(self) -> list[Pose]:
+        x, y, yaw = self.pose
+        return [self.pose, (x, y, yaw + math.pi)] if self.is_bidirectional else [self.pose]
 
     @property
     def point(self) -> Point:
@@ -29,6 +38,13 @@ class Leg(NamedTuple):
     poses: GridPoses | GridPoints  # a disc's have no yaws, since each faces the next
     is_moved: bool = False  # it ends near its waypoint, not at it
     lane_costs: Costs | None = None  # of each step: its share of a lane's cost, or NaN
+
+    def followed_by(self, poses: GridPoses | GridPoints) -> "Leg":
+        """The `poses` begin at its end, and are off the lanes."""
+        lane_costs = self.lane_costs
+        if lane_costs is not None:
+            lane_costs = np.append(lane_costs, np.full(len(poses) - 1, np.nan))
+        return Leg(np.concatenate([self.poses, poses[1:]]), self.is_moved, lane_costs)
 
 
 class LegPlanner(Protocol):

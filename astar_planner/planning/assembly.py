@@ -11,7 +11,7 @@ from astar_planner.legs.escape_rule import KINDS
 from astar_planner.legs.leg import Leg
 from astar_planner.legs.query import Query
 from astar_planner.model.arrays import Costs, Poses
-from astar_planner.model.geometry import Stop
+from astar_planner.model.geometry import Stop, wrap_angle
 from astar_planner.model.path import Path
 from astar_planner.planning.itinerary import SAME_POINT, Itinerary
 
@@ -33,7 +33,9 @@ def assemble(query: Query, itinerary: Itinerary, legs: list[Leg]) -> Path:
         if not leg.is_moved:
             _move_exactly_to(stop, poses, end)
         if len(stop) == 3:
-            poses[end, 2] = stop[2]
+            is_turned = math.cos(poses[end, 2] - stop[2]) < 0
+            may_turn = itinerary.waypoints[index].is_bidirectional
+            poses[end, 2] = wrap_angle(stop[2] + math.pi) if is_turned and may_turn else stop[2]
     _move_exactly_to(start, poses, 0)
     if is_shaped:
         poses[0, 2] = start[2]

@@ -9,7 +9,7 @@ from astar_planner.legs import explanations
 from astar_planner.legs.endpoints import cell_of
 from astar_planner.legs.leg import ANY_HEADING, Waypoint
 from astar_planner.legs.query import Query
-from astar_planner.model.geometry import Stop, wrap_angle
+from astar_planner.model.geometry import Stop, compose, wrap_angle
 from astar_planner.model.grid import GridMap
 from astar_planner.settings import Settings
 
@@ -18,7 +18,7 @@ SAME_HEADING = 0.001  # radians; likewise
 NEARLY_REPEATED = (
     0.04  # metres; for a shaped robot, so small a step aside takes a loop or two turns
 )
-ROUNDING = 1e-6  # metres
+ROUNDING = 1e-6  # metres or radians
 
 
 class Itinerary(NamedTuple):
@@ -35,8 +35,8 @@ def itinerary_of(query: Query, start: Stop, stops: Sequence[Stop]) -> Itinerary:
     places = [start, *_with_wanted_yaws(stops, settings)]
     if settings.is_shaped and len(start) < 3:
         raise ValueError(
-            "the start needs a yaw, (x, y, yaw), since footprint, minimum_turning_radius or "
-            "allow_reversing is set"
+            "the start needs a yaw, (x, y, yaw), since footprint, minimum_turning_radius, "
+            "allow_reversing or allow_sideways is set"
         )
     names = ["start", *["via point"] * (len(stops) - 1), "goal"]
     waypoints = []
@@ -46,7 +46,10 @@ def itinerary_of(query: Query, start: Stop, stops: Sequence[Stop]) -> Itinerary:
         except PlanningError as error:
             raise in_leg(error, max(index, 1), len(stops)) from None
     passed_with = _merge_repeats(places, _repeat_distance(query))
-    return Itinerary(places, waypoints, passed_with, sorted(set(passed_with)))
+    visited = sorted(set(passed_with))
+    if waypoints[-1].has_heading and (settings.bidirectional_goal or settings.approach_distance):
+        waypoints[-1] = _with_goal_rules(query, waypoints[-1], waypoints[visited[-2]])
+    return Itinerary(places, waypoints, passed_with, visited)
 
 
 def waypoint_at(grid: GridMap, name: str, stop: Stop) -> Waypoint:
@@ -66,9 +69,25 @@ def in_leg(error: PlanningError, leg: int, legs: int) -> PlanningError:
     return error
 
 
+def _with_goal_rules(query: Query, goal: Waypoint, before: Waypoint) -> Waypoint:
+    """A robot that is on the run-in already goes on from where it is."""
+    settings = query.world.settings
+    resolution = query.world.grid.resolution
+    goal = goal._replace(is_bidirectional=settings.bidirectional_goal)
+    approach = settings.approach_distance / resolution
+    for x, y, yaw in goal.poses:
+        ahead, aside, _ = compose((0, 0, -yaw), (x - before.pose[0], y - before.pose[1], 0))
+        is_in_line = abs(aside) * resolution <= ROUNDING
+        if settings.is_shaped and before.has_heading:
+            is_in_line &= abs(wrap_angle(yaw - before.pose[2])) <= ROUNDING
+        if is_in_line and (ahead >= 0 or settings.allow_reversing):
+            approach = min(approach, abs(ahead))
+    return goal._replace(approach=approach)
+
+
 def _with_wanted_yaws(stops: Sequence[Stop], settings: Settings) -> list[Stop]:
     *via, goal = stops
-    if not settings.is_shaped:
+    if not (settings.is_shaped and settings.use_via_headings):
         via = [stop[:2] for stop in via]
     if settings.use_final_approach_orientation:
         goal = goal[:2]
@@ -76,8 +95,11 @@ def _with_wanted_yaws(stops: Sequence[Stop], settings: Settings) -> list[Stop]:
 
 
 def _repeat_distance(query: Query) -> float:
-    if not query.world.settings.is_shaped:
+    settings = query.world.settings
+    if not settings.is_shaped:
         return SAME_POINT
+    if settings.minimum_turning_radius:  # it could reach no such point that is not dead ahead
+        return max(min(query.goal_tolerance, settings.minimum_turning_radius / 2), ROUNDING)
     return max(min(query.goal_tolerance, NEARLY_REPEATED), ROUNDING)
 
 

@@ -11,7 +11,7 @@ from astar_planner.costmap.collision import NOT_TOUCHING, Body, Disc, body_of, c
 from astar_planner.costmap.layers import Layers
 from astar_planner.kernels import cells
 from astar_planner.kernels.collision.line_of_sight import DiscChecker, polyline_cost
-from astar_planner.kernels.poses.driving import path_cost
+from astar_planner.kernels.poses.motion_checks import path_cost
 from astar_planner.legs.escape_rule import KINDS
 from astar_planner.legs.world import World
 from astar_planner.model.arrays import Array, GridPoints, GridPoses
@@ -72,7 +72,7 @@ def _valid_poses(layers: Layers, path: Path, first: int, measure: Measure) -> Gr
 
 def _cost_off_lanes(world: World, poses: GridPoses) -> float:
     if world.settings.is_shaped:
-        return path_cost(world.pose_search.driver, poses)
+        return path_cost(world.pose_search.checker, poses)
     pricing = world.costmap.checker._replace(radius=0.0, forbidden=0)
     return polyline_cost(pricing, poses)
 

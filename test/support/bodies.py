@@ -95,11 +95,11 @@ def assert_promises(planner, path, start, goal):
         assert least_distance(obstacles, settings, poses[: path.clear_from + 1]) >= least - 1e-6
 
     lengths, turns, slips = steps_of(poses)
-    assert slips.max(initial=0) <= 0.01
+    assert settings.allow_sideways or slips.max(initial=0) <= 0.01
     assert (abs(turns) * settings.minimum_turning_radius <= 1.01 * abs(lengths)).all()
     assert abs(turns).max(initial=0) <= 0.2
     assert abs(lengths).max(initial=0) <= settings.path_spacing + 1e-9
-    assert settings.allow_reversing or lengths.min(initial=0) >= 0
+    assert settings.allow_reversing or (lengths * np.cos(slips)).min(initial=0) >= -1e-9
     assert math.isclose(path.length, abs(lengths).sum())
 
     assert tuple(poses[0]) == tuple(start)
@@ -141,3 +141,17 @@ def slanted_door(angle, width, size=12.0, resolution=0.05):
     half_cell = resolution * (abs(math.cos(angle)) + abs(math.sin(angle))) / 2
     is_wall = (abs(places.real) < 0.15) & (abs(places.imag) > width / 2 + half_cell)
     return GridMap((is_wall * 100).astype(np.int8), resolution, (-size / 2, -size / 2, 0.0))
+
+
+def is_steerable(settings, poses):
+    """Straight wheels at both ends, short of full lock, and no faster than the steering moves."""
+    lengths, turns, _ = steps_of(poses)
+    if not len(lengths):
+        return True
+    lock = turns / lengths * settings.minimum_turning_radius
+    changes = abs(np.diff(lock, prepend=0, append=0))
+    padded = np.pad(lengths, 1)
+    driven = (abs(padded[1:]) + abs(padded[:-1])) / 2
+    is_cusp = padded[1:] * padded[:-1] < 0
+    is_slow = changes * settings.steering_distance <= driven + 1e-6
+    return bool(abs(lock).max() < 0.95 and (is_slow | is_cusp).all())

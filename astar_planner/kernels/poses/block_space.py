@@ -22,12 +22,12 @@ from astar_planner.kernels.astar import (
 from astar_planner.kernels.cells import COL_STEP, ROW_STEP
 from astar_planner.kernels.compiler import defines, inline, kernel, subroutine, widen
 from astar_planner.kernels.polyline import Point
-from astar_planner.kernels.poses.driving import Driver, cost_rate
+from astar_planner.kernels.poses.motion_checks import MotionChecker, cost_rate
 from astar_planner.model.arrays import Array, Nodes
 
 UNMEASURED = 0.0
-DOUBT = 30.0  # times the cost, where the disc may not fit: such a gap must not lure the search
-SLICE = 16  # expansions
+TIGHT_GATE_COST = 30.0  # times, where the disc may not fit; with less, such gaps lure the search
+SLICE = 16  # expansions; more would overshoot what an estimate needs
 MOST_SLICES = 2000  # for one estimate, so that the deadline is looked at
 GATE = np.dtype([("rate", "f4"), ("wrong_ways", "u4")], align=True)
 ROOT_HALF = math.sqrt(0.5)
@@ -36,12 +36,10 @@ ROOT_HALF = math.sqrt(0.5)
 class BlockSpace(NamedTuple):
     """Blocks are numbered row by row, with a border of one block."""
 
-    driver: Driver
+    checker: MotionChecker
     side: int
     stride: int
-    gates: (
-        Array  # [block, axis]: at its side towards +x, or +y: the least cost and the fewest rules
-    )
+    gates: Array  # [block, axis]: the least cost and the fewest rules on its side towards +x or +y
     least_field: float  # the distance field's value below which the disc cannot be in a cell
     sure_field: float  # and from which it fits at the centre
     runs_backwards: bool
@@ -60,7 +58,7 @@ class Guide(NamedTuple):
 @inline
 def block_at(space: BlockSpace, point: Point) -> tuple[int, float, float]:
     """The block, and the point's offset from its centre."""
-    rows, cols = space.driver.weights.shape
+    rows, cols = space.checker.weights.shape
     x, y = min(max(point[0], 0.0), cols - 2.5), min(max(point[1], 0.0), rows - 2.5)
     col, row = int(x / space.side), int(y / space.side)
     block = (row + 1) * space.stride + col + 1
@@ -100,24 +98,27 @@ def _gate(space: BlockSpace, block: int, step: int, heading: int) -> float:
 
 @subroutine
 def _measure_gate(space: BlockSpace, block: int, is_upward: bool) -> tuple[float, int]:
-    driver, side = space.driver, space.side
-    rows, cols = driver.weights.shape
-    top, left = (block // space.stride - 1) * side + 1, (block % space.stride - 1) * side + 1
-    up, across = widen(is_upward), 1 - widen(is_upward)
-    rules = driver.base.wrong_ways
-    least, wrong_ways = np.inf, 255 * (len(rules) > 0)
+    checker = space.checker
+    side = space.side
+    rows, cols = checker.weights.shape
+    top = (block // space.stride - 1) * side + 1
+    left = (block % space.stride - 1) * side + 1
+    up = widen(is_upward)
+    across = 1 - up
+    rules = checker.base.wrong_ways
+    least = np.inf
+    wrong_ways = 255 if len(rules) else 0
     for along in range(side):
-        row, col = top + (side - 1 if up else along), left + (along if up else side - 1)
+        row = top + (side - 1 if up else along)
+        col = left + (along if up else side - 1)
         if row >= 1 and col >= 1 and row + up < rows - 1 and col + across < cols - 1:
-            here, there = (
-                driver.body.distances[row, col],
-                driver.body.distances[row + up, col + across],
-            )
+            here = checker.body.distances[row, col]
+            there = checker.body.distances[row + up, col + across]
             field = math.sqrt(min(here, there)) / 2
             if field >= space.least_field:
-                weight = widen(driver.weights[row, col])
-                rate = cost_rate(driver, weight, math.sqrt(here) / 2 - space.sure_field)
-                least = min(least, rate * (1 if field >= space.sure_field else DOUBT))
+                weight = widen(checker.weights[row, col])
+                rate = cost_rate(checker, weight, math.sqrt(here) / 2 - space.sure_field)
+                least = min(least, rate * (1 if field >= space.sure_field else TIGHT_GATE_COST))
                 if wrong_ways:
                     node = row * cols + col
                     wrong_ways &= widen(rules[node] | rules[node + up * cols + across])
@@ -149,7 +150,8 @@ def _frontier(guide: Guide) -> float:
 def cost_to_go(guide: Guide, point: Point) -> tuple[float, bool]:
     """From a point to where the guide began; and whether that is more than a lower bound."""
     block, dx, dy = block_at(guide.space, point)
-    record, rest = guide.work.nodes[block], estimate(guide.space, block, guide.towards)
+    record = guide.work.nodes[block]
+    rest = estimate(guide.space, block, guide.towards)
     for _ in range(MOST_SLICES):
         frontier = _frontier(guide)
         if record["search_id"] == guide.search_id and record["g"] + rest < frontier:

@@ -1,7 +1,8 @@
-"""Motions of a wheeled robot, and the curves of three motions that join two poses on open floor.
+"""The curves of three motions that join two poses on open floor. Lengths are in cells.
 
-A motion is a signed length and a turn: a straight line, an arc, or a turn on the spot. The curves
-are Dubins' and, in reverse, the like words of Reeds and Shepp. Lengths are in cells.
+They are Dubins' and, in reverse, the like words of Reeds and Shepp. Where steering takes time,
+their turns are Fraichard and Scheuer's: clothoid, arc and clothoid. Such a turn has the ends of an
+arc with a short straight before and after it, so the same tangents serve.
 """
 
 import math
@@ -10,174 +11,226 @@ from typing import NamedTuple
 import numpy as np
 
 from astar_planner.kernels.compiler import inline, subroutine
+from astar_planner.kernels.polyline import distance
+from astar_planner.kernels.poses.motions import (
+    ANY_GEAR,
+    Motion,
+    MotionRules,
+    arc,
+    chord_share,
+    clothoid_end,
+    effort,
+    gear_after,
+    joining_cost,
+    put_motion,
+    shift_cost,
+    wrapped,
+)
 from astar_planner.model.arrays import Array
 from astar_planner.model.geometry import Pose
 
-Motion = tuple[float, float]
-
-REVERSE, ON_THE_SPOT, FORWARD, ANY_GEAR = -1, 0, 1, 2
 NEGLIGIBLE = 1e-8  # cells or radians
-UNSEEN = 1e-5  # a motion this small gets no pose of its own
-MOST_CURVES = 32
-CURVE = np.dtype([("cost", "f8"), ("motions", "f8", (3, 2))], align=True)
+MOST_CURVES_PER_TURNING = 72
+
+Gears = tuple[int, int]  # before a curve, and after it
 
 
-class Steering(NamedTuple):
-    """How a robot can move, and what that costs on open floor."""
+class Circle(NamedTuple):
+    """One that a robot turns round, at an end of a curve."""
 
-    least_radius: float
-    easy_radius: float  # of the arcs that it prefers, which may be wider
-    reverse_penalty: float  # inf if it may not reverse
-    easy_turn_cost: float  # for each radian
-    sharp_turn_cost: float
-    gear_change_cost: float
-    curves: Array  # scratch
-
-
-@inline
-def wrapped(angle: float) -> float:
-    return angle - math.tau * math.floor(angle / math.tau + 0.5)
-
-
-@inline
-def chord_of(length: float, turn: float) -> float:
-    return length * math.sin(turn / 2) / (turn / 2) if turn else length
+    x: float
+    y: float
+    radius: float  # positive if the centre is to the robot's left
+    lead: float  # negative in reverse. If 0, either gear will do.
+    yaw: float  # at that end
 
 
 @subroutine
-def moved(pose: Pose, length: float, turn: float) -> Pose:
-    chord, heading = chord_of(length, turn), pose[2] + turn / 2
-    return pose[0] + chord * math.cos(heading), pose[1] + chord * math.sin(heading), pose[2] + turn
+def list_curves(rules: MotionRules, a: Pose, b: Pose, gears: Gears) -> int:
+    """Fill `rules.curves` with ways from `a` to `b`, and return how many there are.
 
-
-@inline
-def is_still(length: float, turn: float) -> bool:
-    return length == 0 and turn == 0
-
-
-@inline
-def gear_after(gear: int, length: float, turn: float) -> int:
-    if is_still(length, turn):
-        return gear
-    return FORWARD if length > 0 else REVERSE if length < 0 else ON_THE_SPOT
-
-
-@inline
-def shift_cost(steering: Steering, gear: int, next_gear: int) -> float:
-    """Stopping to turn on the spot is half of a change from forward to reverse."""
-    if gear == ANY_GEAR or next_gear == ANY_GEAR:
-        return 0.0
-    return steering.gear_change_cost * abs(gear - next_gear) / 2
-
-
-@inline
-def effort(steering: Steering, length: float, turn: float) -> float:
-    """The cost of a motion on open floor."""
-    is_sharp = abs(length) < 0.99 * steering.easy_radius * abs(turn)
-    turning = abs(turn) * (steering.sharp_turn_cost if is_sharp else steering.easy_turn_cost)
-    return turning + (-length * steering.reverse_penalty if length < 0 else length)
-
-
-@subroutine
-def list_curves(steering: Steering, a: Pose, b: Pose, gears: tuple[int, int]) -> int:
-    """Fill `steering.curves` with ways from `a` to `b`, and return how many there are.
-
-    `gears` are those before and after the curve. If the yaw of `b` is NaN, any heading will do.
+    If the yaw of `b` is NaN, any heading will do.
     """
-    count, ends_free = 0, math.isnan(b[2])
-    end_yaw = 0.0 if ends_free else b[2]
-    a_cos, a_sin, b_cos, b_sin = (
-        math.cos(a[2]),
-        math.sin(a[2]),
-        math.cos(end_yaw),
-        math.sin(end_yaw),
-    )
-    for choice in range(1 + (steering.least_radius < steering.easy_radius)):
-        radius = steering.least_radius if choice else steering.easy_radius
-        for sides in range(1 if radius == 0 else 2 if ends_free else 4):
-            # Signed radii: a circle to the robot's left has a positive one.
-            first = -radius if sides & 1 else radius
-            last = 0.0 if ends_free else -radius if sides & 2 else radius
-            dx = b[0] - last * b_sin - a[0] + first * a_sin
-            dy = b[1] + last * b_cos - a[1] - first * a_cos
-            gap = math.sqrt(dx * dx + dy * dy)
-            bearing = math.atan2(dy, dx) if gap > NEGLIGIBLE else a[2]
-            ends = a[2], first, b[2], last
-            count = _along_tangents(steering, ends, gears, gap, bearing, count)
-            if first == last and NEGLIGIBLE < gap < 4 * radius:
-                count = _round_a_third_circle(steering, ends, gears, gap, bearing, count)
-    return count
-
-
-Ends = tuple[float, float, float, float]  # the yaw and signed radius at one end, then the other
-
-
-@inline
-def _along_tangents(
-    steering: Steering, ends: Ends, gears: tuple[int, int], gap: float, bearing: float, count: int
-) -> int:
-    offset = ends[1] - ends[3]
-    if gap < abs(offset) - NEGLIGIBLE:
-        return count
-    length = math.sqrt(gap * gap - offset * offset) if gap > abs(offset) + NEGLIGIBLE / 100 else 0.0
-    slant = math.atan2(offset, length) if offset else 0.0
-    for backwards in range(1 + (steering.reverse_penalty < np.inf)):
-        heading = bearing + (math.pi - slant if backwards else slant)
-        straight = (-length if backwards else length) * (length > NEGLIGIBLE), 0.0
-        count = _add(steering, ends, gears, heading, straight, count)
+    ends_freely = math.isnan(b[2])
+    a_facing = math.cos(a[2]), math.sin(a[2])
+    b_facing = (0.0, 0.0) if ends_freely else (math.cos(b[2]), math.sin(b[2]))
+    count = _slides(rules, a, b, gears) if rules.sideways_penalty < np.inf else 0
+    for turning in rules.turnings:
+        if distance(a[:2], b[:2]) > turning["reach"]:
+            continue
+        choices = (2 if turning["radius"] else 1) * _gear_choices(rules, turning)
+        for first_choice in range(choices):
+            first = _circle(turning, first_choice, a, a_facing, 1.0)
+            for last_choice in range(1 if ends_freely else choices):
+                last = _circle(turning, last_choice, b, b_facing, -1.0)
+                if ends_freely:
+                    last = Circle(b[0], b[1], 0.0, 0.0, b[2])
+                count = _between_circles(rules, turning, first, last, gears, count)
     return count
 
 
 @inline
-def _round_a_third_circle(
-    steering: Steering, ends: Ends, gears: tuple[int, int], gap: float, bearing: float, count: int
+def _gear_choices(rules: MotionRules, turning: Array) -> int:
+    """A turn with no lead has the same circle in both gears."""
+    return 2 if turning["lead"] and rules.reverse_penalty < np.inf else 1
+
+
+@inline
+def _circle(
+    turning: Array, choice: int, pose: Pose, facing: tuple[float, float], onwards: float
+) -> Circle:
+    """`onwards` is 1 for the circle that a curve begins on, and -1 for the one that it ends on."""
+    radius = float(turning["radius"]) * (-1.0 if choice & 1 else 1.0)
+    lead = float(turning["lead"]) * (-1.0 if choice & 2 else 1.0)
+    x = pose[0] + onwards * lead * facing[0] - radius * facing[1]
+    y = pose[1] + onwards * lead * facing[1] + radius * facing[0]
+    return Circle(x, y, radius, lead, pose[2])
+
+
+@subroutine
+def _between_circles(
+    rules: MotionRules, turning: Array, first: Circle, last: Circle, gears: Gears, count: int
 ) -> int:
-    radius = ends[1]
-    spread = math.acos(gap / (4 * abs(radius)))
-    for choice in range(4 if steering.reverse_penalty < np.inf else 2):
-        aside = -spread if choice & 1 else spread
-        heading = bearing + aside + math.copysign(math.pi / 2, radius)
-        arc = _arc(-radius, math.pi - 2 * aside, choice >= 2)
-        count = _add(steering, ends, gears, heading, arc, count)
+    gap = distance((first.x, first.y), (last.x, last.y))
+    if gap <= NEGLIGIBLE and first.radius == last.radius and first.lead == last.lead:
+        turn = _turn(rules, turning, first.radius, first.lead, last.yaw - first.yaw, gears)
+        return _add(rules, (turn, arc(0.0, 0.0), arc(0.0, 0.0)), gears, count)
+    bearing = math.atan2(last.y - first.y, last.x - first.x) if gap > NEGLIGIBLE else first.yaw
+
+    # Along the two tangents that suit the circles' sides.
+    offset = first.radius - last.radius
+    if gap >= abs(offset) - NEGLIGIBLE:
+        tangent = math.sqrt(gap**2 - offset**2) if gap > abs(offset) + NEGLIGIBLE / 100 else 0.0
+        slant = math.atan2(offset, tangent) if offset else 0.0
+        for backwards in range(2 if rules.reverse_penalty < np.inf else 1):
+            heading = bearing + (math.pi - slant if backwards else slant)
+            length = (-tangent if backwards else tangent) - first.lead - last.lead
+            straight = arc(length if abs(length) > NEGLIGIBLE else 0.0, 0.0)
+            count = _add_through(rules, turning, first, heading, straight, last, gears, count)
+
+    # Round a third circle, on the other side.
+    is_close = NEGLIGIBLE < gap < 4 * (turning["radius"] + turning["lead"])
+    if first.radius and first.radius == last.radius and is_close:
+        across = 2 * first.radius
+        for choice in range(4 if rules.reverse_penalty < np.inf else 2):
+            backwards = choice >= 2
+            lead = -turning["lead"] if backwards else turning["lead"]
+            from_first = math.sqrt((first.lead + lead) ** 2 + across**2)
+            to_last = math.sqrt((last.lead + lead) ** 2 + across**2)
+            cosine = (from_first**2 + gap**2 - to_last**2) / (2 * from_first * gap)
+            if abs(cosine) >= 1:
+                continue
+            spread = -math.acos(cosine) if choice & 1 else math.acos(cosine)
+            onward = math.atan2(-from_first * math.sin(spread), gap - from_first * cosine)
+            heading = bearing + spread + math.atan2(across, first.lead + lead)
+            leaving = bearing + onward - math.atan2(across, last.lead + lead)
+            middle = _turn_in_gear(turning, -first.radius, leaving - heading, backwards)
+            count = _add_through(rules, turning, first, heading, middle, last, gears, count)
     return count
 
 
 @subroutine
-def _add(
-    steering: Steering, ends: Ends, gears: tuple[int, int], heading: float, middle: Motion, at: int
+def _slides(rules: MotionRules, a: Pose, b: Pose, gears: Gears) -> int:
+    """A holonomic base turns as it goes, before it goes or afterwards."""
+    turn = 0.0 if math.isnan(b[2]) else wrapped(b[2] - a[2])
+    turn = turn if abs(turn) > NEGLIGIBLE else 0.0
+    count = 0
+    for choice in range(3 if turn else 1):
+        before = turn if choice == 1 else 0.0
+        after = turn if choice == 2 else 0.0
+        during = turn - before - after
+        heading = a[2] + before + during / 2
+        dx = (b[0] - a[0]) / chord_share(during)
+        dy = (b[1] - a[1]) / chord_share(during)
+        ahead = dx * math.cos(heading) + dy * math.sin(heading)
+        left = dy * math.cos(heading) - dx * math.sin(heading)
+        ahead = ahead if abs(ahead) > NEGLIGIBLE else 0.0
+        left = left if abs(left) > NEGLIGIBLE else 0.0
+        motions = arc(0.0, before), Motion(ahead, during, left, 0.0), arc(0.0, after)
+        count = _add(rules, motions, gears, count)
+    return count
+
+
+@subroutine
+def _add_through(
+    rules: MotionRules,
+    turning: Array,
+    first: Circle,
+    heading: float,
+    middle: Motion,
+    last: Circle,
+    gears: Gears,
+    count: int,
 ) -> int:
     """Complete a curve whose `middle` motion begins at `heading`."""
-    yaw, radius, end_yaw, end_radius = ends
-    gear = gear_after(ANY_GEAR, *middle)
-    first = _cheaper_arc(steering, radius, heading - yaw, gears[0], gear)
-    last_turn = 0.0 if math.isnan(end_yaw) else end_yaw - heading - middle[1]
-    last = _cheaper_arc(steering, end_radius, last_turn, gear, gears[1])
-    curve, cost, gear = steering.curves[at], 0.0, gears[0]
-    for index, (length, turn) in enumerate((first, middle, last)):
-        curve["motions"][index, 0], curve["motions"][index, 1] = length, turn
-        next_gear = gear_after(gear, length, turn)
-        cost += effort(steering, length, turn) + shift_cost(steering, gear, next_gear)
+    if middle.length < 0 and rules.reverse_penalty == np.inf:
+        return count
+    gear = gear_after(ANY_GEAR, middle)
+    opening = _turn(rules, turning, first.radius, first.lead, heading - first.yaw, (gears[0], gear))
+    closing = arc(0.0, 0.0)
+    if not math.isnan(last.yaw):
+        turn = last.yaw - heading - middle.turn
+        closing = _turn(rules, turning, last.radius, last.lead, turn, (gear, gears[1]))
+    return _add(rules, (opening, middle, closing), gears, count)
+
+
+@subroutine
+def _add(rules: MotionRules, motions: tuple[Motion, Motion, Motion], gears: Gears, at: int) -> int:
+    curve = rules.curves[at]
+    gear = gears[0]
+    cost = 0.0
+    stroke = 0.0 if gear == ANY_GEAR else np.inf  # the one before may have been long
+    has_cusp = False
+    for index in range(3):
+        motion = motions[index]
+        put_motion(curve["motions"], index, motion)
+        cost += effort(rules, motion) + joining_cost(rules, gear, motion)
+        next_gear = gear_after(gear, motion)
+        if gear != ANY_GEAR and next_gear != gear:
+            if stroke < rules.shortest_stroke:
+                return at
+            stroke = 0.0
+            has_cusp = True
+        stroke += abs(motion.length)
         gear = next_gear
-    curve["cost"] = cost + shift_cost(steering, gear, gears[1])
+    if has_cusp and gear != gears[1] and stroke < rules.shortest_stroke:
+        return at
+    curve["cost"] = cost + shift_cost(rules, gear, gears[1])
     return at + 1
 
 
-@inline
-def _cheaper_arc(steering: Steering, radius: float, turn: float, before: int, after: int) -> Motion:
-    """Of the two ways round a circle."""
-    ahead, back = _arc(radius, turn, False), _arc(radius, turn, True)
-    saving = effort(steering, *ahead) - effort(steering, *back)
-    for gear in (before, after):
-        saving += shift_cost(steering, gear, gear_after(gear, *ahead))
-        saving -= shift_cost(steering, gear, gear_after(gear, *back))
+@subroutine
+def _turn(
+    rules: MotionRules, turning: Array, radius: float, lead: float, turn: float, gears: Gears
+) -> Motion:
+    """In the gear that its lead gives, or else the cheaper way round the circle."""
+    if lead or (radius and rules.reverse_penalty == np.inf):
+        return _turn_in_gear(turning, radius, turn, lead < 0)
+    ahead = _turn_in_gear(turning, radius, turn, False)
+    back = _turn_in_gear(turning, radius, turn, True)
+    saving = effort(rules, ahead) - effort(rules, back)
+    for gear in gears:
+        saving += shift_cost(rules, gear, gear_after(gear, ahead))
+        saving -= shift_cost(rules, gear, gear_after(gear, back))
     return back if saving > 0 else ahead
 
 
-@inline
-def _arc(radius: float, turn: float, backwards: bool) -> Motion:
+@subroutine
+def _turn_in_gear(turning: Array, radius: float, turn: float, backwards: bool) -> Motion:
+    gear = -1.0 if backwards else 1.0
     turn = wrapped(turn)
     if abs(turn) < NEGLIGIBLE:
-        return 0.0, 0.0
+        return arc(gear * 2 * turning["lead"], 0.0)
     if (turn > 0) != ((radius >= 0) != backwards):
         turn -= math.copysign(math.tau, turn)
-    return radius * turn, turn
+    if not turning["lead"]:
+        return arc(radius * turn, turn)
+    if abs(turn) >= turning["curvature"] * turning["ramp"]:
+        length = abs(turn) / turning["curvature"] + turning["ramp"]
+        return Motion(gear * length, turn, 0.0, float(turning["ramp"]))
+    # Too slight a turn for the steering to get there: two gentler clothoids, with the same ends.
+    cos = math.cos(turn / 2)
+    sin = abs(math.sin(turn / 2))
+    ahead, left = clothoid_end(abs(turn) / 2)
+    ramp = (turning["lead"] * cos + turning["radius"] * sin) / (ahead * cos + left * sin)
+    return Motion(gear * 2 * ramp, turn, 0.0, ramp)

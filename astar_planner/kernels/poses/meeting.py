@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from astar_planner.kernels.compiler import inline, widen
-from astar_planner.kernels.poses.driving import Driver
 from astar_planner.kernels.poses.links import join
+from astar_planner.kernels.poses.motion_checks import MotionChecker
 from astar_planner.kernels.poses.tree import TRUNK, PoseTree, ancestor, bin_of, pose_of, slot_of
 from astar_planner.model.arrays import Array
 
-HEADINGS = 8
+HEADINGS = 8  # of a wide bin; more would try fewer joins that fail, and meet later
 MEETING = np.dtype([("cost", "f8"), ("nodes", "i8", 2)])
 
 
@@ -25,27 +25,32 @@ class Trees(NamedTuple):
 
 
 @inline
-def aim_at_a_root(driver: Driver, trees: Trees, node: int) -> None:
+def aim_at_a_root(checker: MotionChecker, trees: Trees, node: int) -> None:
     """At each of the other tree's cheapest roots in turn, and more often when near."""
-    turn, roots = trees.own.tally[0]["expanded"], trees.other.tally[0]["roots"]
-    period = 1 + int(trees.own.nodes[node]["h"] / driver.steering.easy_radius)
+    turn = trees.own.tally[0]["expanded"]
+    roots = trees.other.tally[0]["roots"]
+    period = 1 + int(trees.own.nodes[node]["h"] / checker.rules.easy_radius)
     if roots and turn % period == 0:
-        root, others = 1 + turn // period % roots, trees.other.nodes
-        _bridge(driver, trees, node, root if others[root]["g"] <= others[1]["g"] else 1)
+        root = 1 + turn // period % roots
+        others = trees.other.nodes
+        _bridge(checker, trees, node, root if others[root]["g"] <= others[1]["g"] else 1)
 
 
 @inline
-def meet(driver: Driver, trees: Trees, node: int) -> bool:
+def meet(checker: MotionChecker, trees: Trees, node: int) -> bool:
     """Try the other tree's node in the same wide bin. Returns whether that bin is new."""
-    own, other, radius = trees.own, trees.other, driver.steering.easy_radius
+    own = trees.own
+    other = trees.other
+    radius = checker.rules.easy_radius
     wide_bin = bin_of(pose_of(own, node), radius, HEADINGS, 0)
-    earlier, met = _node_in(own, wide_bin, radius), _node_in(other, wide_bin, radius)
+    earlier = _node_in(own, wide_bin, radius)
+    met = _node_in(other, wide_bin, radius)
     if earlier == TRUNK or own.nodes[node]["g"] < own.nodes[earlier]["g"]:
         own.meeting_slots[slot_of(wide_bin) % len(own.meeting_slots)] = node
     if met != TRUNK:
         # Poses side by side are joined only by a loop, so step back from them.
-        _bridge(driver, trees, ancestor(own, node, radius), ancestor(other, met, radius))
-        _bridge(driver, trees, node, ancestor(other, met, 1.5 * radius))
+        _bridge(checker, trees, ancestor(own, node, radius), ancestor(other, met, radius))
+        _bridge(checker, trees, node, ancestor(other, met, 1.5 * radius))
     return earlier == TRUNK
 
 
@@ -59,13 +64,16 @@ def _node_in(tree: PoseTree, wide_bin: int, radius: float) -> int:
 
 
 @inline
-def _bridge(driver: Driver, trees: Trees, node: int, other_node: int) -> None:
+def _bridge(checker: MotionChecker, trees: Trees, node: int, other_node: int) -> None:
     own, other = trees.own.nodes[node], trees.other.nodes[other_node]
     first, last = (other, own) if trees.end else (own, other)
-    meeting, ends = trees.meeting[0], first["g"] + last["g"]
-    a, b = (first["x"], first["y"], first["yaw"]), (last["x"], last["y"], last["yaw"])
+    meeting = trees.meeting[0]
+    ends = first["g"] + last["g"]
+    a = first["x"], first["y"], first["yaw"]
+    b = last["x"], last["y"], last["yaw"]
     gears = widen(first["gear"]), widen(last["gear"])
-    cost = join(driver, a, b, gears, meeting["cost"] - ends, trees.bridge[0])
+    cost = join(checker, a, b, gears, meeting["cost"] - ends, trees.bridge[0])
     if cost < np.inf:
         meeting["cost"] = ends + cost
-        meeting["nodes"][trees.end], meeting["nodes"][1 - trees.end] = node, other_node
+        meeting["nodes"][trees.end] = node
+        meeting["nodes"][1 - trees.end] = other_node

@@ -12,26 +12,29 @@ import numpy as np
 from astar_planner.kernels.astar import estimate, expand, is_goal
 from astar_planner.kernels.collision.sweep import frame_of, to_map
 from astar_planner.kernels.compiler import defines, inline, widen
-from astar_planner.kernels.polyline import Point, point_at
+from astar_planner.kernels.polyline import Point
 from astar_planner.kernels.poses.block_space import Guide, cost_to_go
-from astar_planner.kernels.poses.curves import (
+from astar_planner.kernels.poses.meeting import Trees, aim_at_a_root, meet
+from astar_planner.kernels.poses.motion_checks import least_room, motion_cost
+from astar_planner.kernels.poses.motions import (
     ANY_GEAR,
     REVERSE,
+    Motion,
+    arc,
     effort,
     gear_after,
     moved,
     shift_cost,
+    undone,
 )
-from astar_planner.kernels.poses.driving import least_room, motion_cost
-from astar_planner.kernels.poses.meeting import Trees, aim_at_a_root, meet
 from astar_planner.kernels.poses.tree import TRUNK, add, add_unlisted, bin_of, find, pose_of
 from astar_planner.model.arrays import Array
 from astar_planner.model.geometry import Pose
 
-FINEST_LEVEL = 3
-GREED = 1.2  # the weight of the estimate
-PATIENCE = 30_000  # expansions at fine levels that get nowhere new, after which there are no more
-MOST_MOTIONS = 11  # successors of a pose
+FINEST_LEVEL = 3  # each one more fits tighter places, and has eight times the bins
+HEURISTIC_WEIGHT = 1.2  # more finds a path sooner, and a dearer one
+MOST_FINE_EXPANSIONS = 30_000  # that get nowhere new; more makes a refusal surer, and slower
+DIAGONAL = 1.42  # bins; a straight motion this long leaves its bin
 
 
 class Lattice(NamedTuple):
@@ -39,7 +42,6 @@ class Lattice(NamedTuple):
 
     side: float  # of a bin
     headings: int
-    motions: Array  # rows of gear, side turned to, and radius
     anchor: Point  # the place on the body that the guide's disc is about
     size: float  # of the robot
 
@@ -55,17 +57,19 @@ def _estimate(space: PoseSpace, node: int, goal: int) -> float:
     if node == TRUNK:
         return 0.0
     # Finer levels wait their turn, except at the tree's tip, where a narrow door would stop it.
-    record, size = space.trees.own.nodes[node], space.lattice.size
+    record = space.trees.own.nodes[node]
+    size = space.lattice.size
     level = widen(record["level"])
     behind = min(max(record["h"] - space.trees.own.tally[0]["lowest_h"], 0.0), 3 * size)
-    return GREED * record["h"] + level * (3 * level * size + 4 * behind)
+    return HEURISTIC_WEIGHT * record["h"] + level * (3 * level * size + 4 * behind)
 
 
 @defines(is_goal, PoseSpace)
 def _is_goal(space: PoseSpace, node: int, goal: int) -> bool:
     """The search ends once the trip found costs no more than either tree's F has been."""
     trees = space.trees
-    tally, f = trees.own.tally[0], trees.own.nodes[node]["g"] + estimate(space, node, goal)
+    tally = trees.own.tally[0]
+    f = trees.own.nodes[node]["g"] + estimate(space, node, goal)
     tally["highest_f"] = max(tally["highest_f"], f)
     return trees.meeting[0]["cost"] <= max(tally["highest_f"], trees.other.tally[0]["highest_f"])
 
@@ -74,18 +78,21 @@ def _is_goal(space: PoseSpace, node: int, goal: int) -> bool:
 def _expand(space: PoseSpace, node: int, move: int, goal: int, successors: Array) -> int:
     if node == TRUNK:
         return _roots(space, successors)
-    tree, driver = space.trees.own, space.guide.space.driver
-    record, tally = tree.nodes[node], tree.tally[0]
+    tree = space.trees.own
+    checker = space.guide.space.checker
+    record = tree.nodes[node]
+    tally = tree.tally[0]
     level = widen(record["level"])
     if record["h"] < tally["lowest_h"] - space.lattice.side:
-        tally["lowest_h"], tally["fine_since_progress"] = record["h"], 0
-    may_refine = tally["fine_since_progress"] < PATIENCE
+        tally["lowest_h"] = record["h"]
+        tally["fine_since_progress"] = 0
+    may_refine = tally["fine_since_progress"] < MOST_FINE_EXPANSIONS
     if level and not may_refine:
         return 0
 
     record["is_closed"] = True
-    aim_at_a_root(driver, space.trees, node)
-    is_somewhere_new = meet(driver, space.trees, node)
+    aim_at_a_root(checker, space.trees, node)
+    is_somewhere_new = meet(checker, space.trees, node)
     tally["expanded"] += 1
     if level:
         tally["fine_since_progress"] = 0 if is_somewhere_new else tally["fine_since_progress"] + 1
@@ -96,8 +103,10 @@ def _expand(space: PoseSpace, node: int, move: int, goal: int, successors: Array
         child["level"] = level if is_hemmed_in else max(level - 1, 0)
     if is_hemmed_in and level < FINEST_LEVEL and may_refine:
         twin = add_unlisted(tree)
-        _fill(tree.nodes[twin], pose_of(tree, node), record["g"], node, 0.0, 0.0, record["gear"])
-        tree.nodes[twin]["h"], tree.nodes[twin]["level"] = record["h"], level + 1
+        pose = pose_of(tree, node)
+        _fill(tree.nodes[twin], pose, record["g"], node, arc(0.0, 0.0), record["gear"])
+        tree.nodes[twin]["h"] = record["h"]
+        tree.nodes[twin]["level"] = level + 1
         successors[count]["node"], successors[count]["cost"] = twin, 0.0
         count += 1
     return count
@@ -105,7 +114,8 @@ def _expand(space: PoseSpace, node: int, move: int, goal: int, successors: Array
 
 @inline
 def _roots(space: PoseSpace, successors: Array) -> int:
-    tree, count = space.trees.own, 0
+    tree = space.trees.own
+    count = 0
     for root in range(1, tree.tally[0]["roots"] + 1):
         tree.nodes[root]["h"] = _remaining(space, pose_of(tree, root))
         successors[count]["node"], successors[count]["cost"] = root, tree.nodes[root]["g"]
@@ -116,26 +126,34 @@ def _roots(space: PoseSpace, successors: Array) -> int:
 @inline
 def _children(space: PoseSpace, node: int, successors: Array) -> tuple[int, bool]:
     """How many win their bins; and whether a motion was blocked, or a wall is near."""
-    tree, lattice, driver = space.trees.own, space.lattice, space.guide.space.driver
-    record, pose, backwards = tree.nodes[node], pose_of(tree, node), space.trees.end
-    level, g = widen(record["level"]), record["g"]
-    count, is_hemmed_in = 0, least_room(driver, frame_of(pose)) < lattice.side / (2 << level)
-    for index in range(len(lattice.motions)):
-        length, turn = _motion(lattice, index, level, pose[2], 1 - 2 * backwards)
-        child = moved(pose, -length, -turn) if backwards else moved(pose, length, turn)
-        gear = gear_after(ANY_GEAR, length, turn)
-        shift = shift_cost(driver.steering, widen(record["gear"]), gear)
+    tree = space.trees.own
+    lattice = space.lattice
+    checker = space.guide.space.checker
+    record = tree.nodes[node]
+    pose = pose_of(tree, node)
+    level = widen(record["level"])
+    backwards = space.trees.end == 1
+    is_hemmed_in = least_room(checker, frame_of(pose)) < lattice.side / (2 << level)
+    count = 0
+    for primitive in checker.rules.primitives:
+        if level < primitive["least_level"]:
+            continue
+        motion = _motion(lattice, primitive, level, pose[2], backwards)
+        child = moved(pose, undone(motion) if backwards else motion)
+        gear = gear_after(ANY_GEAR, motion)
+        shift = shift_cost(checker.rules, widen(record["gear"]), gear)
         child_bin = _bin(lattice, child, level, gear)
-        rival, limit = find(tree, child_bin), np.inf
+        rival = find(tree, child_bin)
+        limit = np.inf
         if rival != TRUNK:
-            limit = tree.nodes[rival]["g"] - g - shift
-            if tree.nodes[rival]["is_closed"] or effort(driver.steering, length, turn) >= limit:
+            limit = tree.nodes[rival]["g"] - record["g"] - shift
+            if tree.nodes[rival]["is_closed"] or effort(checker.rules, motion) >= limit:
                 continue
-        cost = motion_cost(driver, child if backwards else pose, length, turn, np.inf)
+        cost = motion_cost(checker, child if backwards else pose, motion, np.inf)
         is_hemmed_in |= cost == np.inf
         if cost < limit:
             new = add(tree, child_bin) if rival == TRUNK else rival
-            _fill(tree.nodes[new], child, g + (shift + cost), node, length, turn, gear)
+            _fill(tree.nodes[new], child, record["g"] + (shift + cost), node, motion, gear)
             tree.nodes[new]["h"] = _remaining(space, child)
             successors[count]["node"], successors[count]["cost"] = new, shift + cost
             count += tree.nodes[new]["h"] < np.inf
@@ -143,14 +161,15 @@ def _children(space: PoseSpace, node: int, successors: Array) -> tuple[int, bool
 
 
 @inline
-def _motion(lattice: Lattice, index: int, level: int, yaw: float, time: int) -> tuple[float, float]:
+def _motion(lattice: Lattice, primitive: Array, level: int, yaw: float, backwards: bool) -> Motion:
     """Turns end on the level's headings, so that a robot can line up with the map's axes."""
-    (gear, side), radius = point_at(lattice.motions, index), lattice.motions[index, 2]
-    if side == 0:  # long enough to leave its bin
-        return gear * 1.42 * lattice.side / (1 << level), 0.0
+    if not primitive["side"]:
+        length = DIAGONAL * lattice.side / (1 << level)
+        return Motion(primitive["forward"] * length, 0.0, primitive["sideways"] * length, 0.0)
     unit = math.tau / (lattice.headings << level)
-    turn = ((math.floor(yaw / unit + 0.5) + side) * unit - yaw) * time
-    return gear * radius * abs(turn), turn
+    turn = (math.floor(yaw / unit + 0.5) + primitive["side"]) * unit - yaw
+    length = primitive["forward"] * primitive["radius"] * abs(turn)
+    return arc(length, -turn if backwards else turn)
 
 
 @inline
@@ -160,12 +179,12 @@ def _bin(lattice: Lattice, pose: Pose, level: int, gear: int) -> int:
 
 
 @inline
-def _fill(
-    record: Array, pose: Pose, g: float, parent: int, length: float, turn: float, gear: int
-) -> None:
+def _fill(record: Array, pose: Pose, g: float, parent: int, motion: Motion, gear: int) -> None:
     record["x"], record["y"], record["yaw"] = pose
-    record["g"], record["parent"], record["gear"] = g, parent, gear
-    record["length"], record["turn"] = length, turn
+    record["length"], record["turn"], record["sideways"], _ = motion
+    record["g"] = g
+    record["parent"] = parent
+    record["gear"] = gear
 
 
 @inline

@@ -12,7 +12,7 @@ from astar_planner.model.geometry import Pose
 TRUNK = 0  # the node whose successors are the roots; elsewhere it means "none"
 SLOTS = 2**18
 POSE_NODE = np.dtype(
-    [(name, "f8") for name in ("x", "y", "yaw", "g", "h", "length", "turn")]
+    [(name, "f8") for name in ("x", "y", "yaw", "g", "h", "length", "turn", "sideways")]
     + [("bin", "i8"), ("parent", "u4"), ("next", "u4")]
     + [("gear", "i1"), ("level", "i1"), ("is_closed", "?")],
     align=True,
@@ -71,10 +71,12 @@ def find(tree: PoseTree, pose_bin: int) -> int:
 
 @inline
 def add(tree: PoseTree, pose_bin: int) -> int:
-    node, slot = tree.tally[0]["count"], slot_of(pose_bin)
-    record = tree.nodes[node]
-    record["next"], record["bin"], record["is_closed"] = _first_in_slot(tree, slot), pose_bin, False
-    tree.slots[slot], tree.tally[0]["count"] = node, node + 1
+    slot = slot_of(pose_bin)
+    first = _first_in_slot(tree, slot)
+    node = add_unlisted(tree)
+    tree.nodes[node]["next"] = first
+    tree.nodes[node]["bin"] = pose_bin
+    tree.slots[slot] = node
     return node
 
 
@@ -82,8 +84,11 @@ def add(tree: PoseTree, pose_bin: int) -> int:
 def add_unlisted(tree: PoseTree) -> int:
     """A node that `find` does not see."""
     node = tree.tally[0]["count"]
-    record, tree.tally[0]["count"] = tree.nodes[node], node + 1
-    record["next"], record["bin"], record["is_closed"] = TRUNK, -1, False
+    tree.tally[0]["count"] = node + 1
+    record = tree.nodes[node]
+    record["next"] = TRUNK
+    record["bin"] = -1
+    record["is_closed"] = False
     return node
 
 
@@ -91,6 +96,6 @@ def add_unlisted(tree: PoseTree) -> int:
 def ancestor(tree: PoseTree, node: int, distance: float) -> int:
     """The node about that far back along the way to this one, or else its root."""
     while distance > 0 and tree.nodes[node]["parent"] != TRUNK:
-        distance -= abs(tree.nodes[node]["length"])
+        distance -= abs(tree.nodes[node]["length"]) + abs(tree.nodes[node]["sideways"])
         node = widen(tree.nodes[node]["parent"])
     return node

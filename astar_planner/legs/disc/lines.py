@@ -18,7 +18,6 @@ from astar_planner.legs.query import Query
 from astar_planner.model.arrays import GridPoints
 
 CORNER_RADIUS = 0.5  # metres, where there is room; wider is gentler, and strays from the grid path
-LOOKAHEAD = 0.6  # metres; that of Nav2's pure pursuit
 FEWEST_LOOKAHEAD_STEPS = 3  # with fewer, a swing would be a kink
 MOST_EXTRA_COST = 1.018  # just within the 2% that is promised
 MOST_SWUNG_COST = 1.01  # which leaves some for spacing the poses again, and for via points
@@ -118,7 +117,7 @@ def _smooth(query: Query, line: Line, yaw: float) -> Line:
 def _swung_wide(query: Query, line: Line, cost: float, yaw: float) -> Line:
     """A controller cuts each bend, so near walls what the shortcuts saved goes on room for that."""
     count = len(line.points)
-    reach = round(LOOKAHEAD / query.world.settings.path_spacing)
+    reach = round(query.world.settings.lookahead_distance / query.world.settings.path_spacing)
     if min(count, reach) < FEWEST_LOOKAHEAD_STEPS:
         return line
     heading = (0.0, 0.0) if math.isnan(yaw) else (math.cos(yaw), math.sin(yaw))

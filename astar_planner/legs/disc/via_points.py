@@ -25,20 +25,36 @@ def flow_through(query: Query, lines: list[Line]) -> list[Line]:
     return lines
 
 
+def led_into(query: Query, line: Line, straight: GridPoints) -> Line:
+    """Bent at its end, so that it meets a `straight` without a corner."""
+    if min(len(line.points), len(straight)) > 1:
+        turn = _turn_between(line.points, straight)
+        for length in _bend_lengths(query, turn, bool(line.on_lanes)):
+            if bent := _afforded(query, line, _bent(line.points[::-1], turn, length)[::-1], 1):
+                return bent
+    return line
+
+
 def _joined(query: Query, before: Line, after: Line, share: float) -> tuple[Line, Line]:
-    arriving = complex(*(before.points[-1] - before.points[-2]))
-    turn = cmath.phase(complex(*(after.points[1] - after.points[0])) / arriving)
-    may_bend = query.world.settings.is_any_angle and not (before.on_lanes or after.on_lanes)
-    if may_bend and GENTLEST_TURN < abs(turn) < SHARPEST_TURN:
-        for metres in BEND_LENGTHS:
-            length = metres / query.world.grid.resolution
-            first = _afforded(query, before, _bent(before.points[::-1], turn / 2, length)[::-1], 1)
-            second = first and _afforded(
-                query, after, _bent(after.points, -turn / 2, length), share
-            )
-            if first and second:
-                return first, second
+    turn = _turn_between(before.points, after.points)
+    for length in _bend_lengths(query, turn, bool(before.on_lanes or after.on_lanes)):
+        first = _afforded(query, before, _bent(before.points[::-1], turn / 2, length)[::-1], 1)
+        second = first and _afforded(query, after, _bent(after.points, -turn / 2, length), share)
+        if first and second:
+            return first, second
     return before, after
+
+
+def _turn_between(before: GridPoints, after: GridPoints) -> float:
+    return cmath.phase(complex(*(after[1] - after[0])) / complex(*(before[-1] - before[-2])))
+
+
+def _bend_lengths(query: Query, turn: float, is_on_lanes: bool) -> list[float]:
+    """Those to try, in cells."""
+    may_bend = query.world.settings.is_any_angle and not is_on_lanes
+    if may_bend and GENTLEST_TURN < abs(turn) < SHARPEST_TURN:
+        return [metres / query.world.grid.resolution for metres in BEND_LENGTHS]
+    return []
 
 
 def _bent(points: GridPoints, angle: float, length: float) -> GridPoints:

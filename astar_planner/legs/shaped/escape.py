@@ -18,7 +18,8 @@ from astar_planner.legs.query import Query
 from astar_planner.legs.shaped.smoothing import poses_along, poses_of_arc
 from astar_planner.model.arrays import GridPoses
 from astar_planner.model.geometry import Pose
-from astar_planner.search.poses.driver import HEADINGS
+from astar_planner.motion.model import gears_of
+from astar_planner.search.poses.lattice import HEADINGS
 from astar_planner.search.poses.search import PoseSearch
 from astar_planner.search.poses.tree import Roots, poses_of
 
@@ -67,9 +68,9 @@ def escapes_from(query: Query, start: Pose) -> Iterator[Escapes]:
             return
 
     tolerance = world.settings.start_tolerance / world.grid.resolution
-    body_length = 2 * max(search.driver.body.box[2:])
+    body_length = 2 * max(search.checker.body.box[2:])
     reach = tolerance + body_length  # all of the body may have to pass what it is beside
-    turning_circle = math.tau * search.driver.steering.easy_radius
+    turning_circle = math.tau * search.checker.rules.easy_radius
     widest = reach + max(MOST_BODY_LENGTHS * body_length, turning_circle)
     rule = EscapeRule(world.costmap, world.settings, start, widest, query.deadline)
     if rule.is_stuck or not (tolerance or rule.is_in_keepout):
@@ -87,7 +88,7 @@ def escapes_from(query: Query, start: Pose) -> Iterator[Escapes]:
             return
     found = _steered_off(query, rule, start, reach)
     if fits:  # so it has no excuse for going the wrong way
-        base = search.driver.base
+        base = search.checker.base
         found = [escape for escape in found if polyline_cost(base, escape.poses) < math.inf]
     if found:
         yield Escapes.of(found)
@@ -104,8 +105,8 @@ def _searched(query: Query, rule: EscapeRule, start: Pose, reach: float) -> list
     world = query.world
     costmap = Costmap(rule.codes, world.grid.resolution, world.settings, query.deadline.check)
     local = PoseSearch(costmap, world.settings, NO_RULES)
-    local.driver = local.driver._replace(
-        margin=rule.least_gap, base=local.driver.base._replace(forbidden=0)
+    local.checker = local.checker._replace(
+        margin=rule.least_gap, base=local.checker.base._replace(forbidden=0)
     )
     usual = local.lattice
     fine = usual._replace(
@@ -133,8 +134,9 @@ def _exits(
             branch = tree.branch(node)
             is_first = clear.isdisjoint(branch)
             clear.add(node)
-            if is_first and np.abs(tree.nodes["length"][branch]).sum() <= reach:
-                way = poses_along(local.driver, tree.links(branch, False)) + rule.corner
+            length = np.hypot(tree.nodes["length"][branch], tree.nodes["sideways"][branch]).sum()
+            if is_first and length <= reach:
+                way = poses_along(local.checker, tree.links(branch, False)) + rule.corner
                 if rule.is_on_near_side(way[-1]) and rule.permits(way):
                     yield Escape(way, tree.nodes["g"].item(node))
         if len(tree.nodes) > effort:
@@ -143,12 +145,11 @@ def _exits(
 
 def _steered_off(query: Query, rule: EscapeRule, start: Pose, reach: float) -> list[Escape]:
     """For a long body beside a wall, where even the search's finest turn swings the tail in."""
-    steering = query.world.pose_search.driver.steering
-    gears = (1, -1) if query.world.settings.allow_reversing else (1,)
+    rules = query.world.pose_search.model.rules
     found = []
-    for gear, side in product(gears, (1, 0, -1)):
-        rate = 1.0 if gear > 0 else steering.reverse_penalty
-        for way, length in _strides(query, rule, start, gear, side / steering.easy_radius, reach):
+    for gear, side in product(gears_of(query.world.settings), (1, 0, -1)):
+        rate = 1.0 if gear > 0 else rules.reverse_penalty
+        for way, length in _strides(query, rule, start, gear, side / rules.easy_radius, reach):
             if query.world.pose_search.fitting(way[-1:])[0] and rule.is_on_near_side(way[-1]):
                 found.append(Escape(way, rate * length))
     return found
@@ -159,13 +160,13 @@ def _strides(
 ) -> Iterator[tuple[GridPoses, float]]:
     """A way and its length after each stride. Each turns as sharply as the room gained allows."""
     world = query.world
-    driver = world.pose_search.driver
+    checker = world.pose_search.checker
     body = body_of(world.settings, world.grid.resolution)
-    roomy = body.margin + driver.comfort
-    stride = max(2 * max(driver.body.box[2:]) / STRIDES_PER_BODY, 1.0)
+    roomy = body.margin + checker.comfort
+    stride = max(2 * max(checker.body.box[2:]) / STRIDES_PER_BODY, 1.0)
 
     def arc(pose: Pose, curvature: float) -> GridPoses:
-        return poses_of_arc(driver, pose, gear * stride, stride * curvature)
+        return poses_of_arc(checker, pose, gear * stride, stride * curvature)
 
     def sharpest_from(pose: Pose) -> float:
         """One short of the sharpest that is permitted, to leave some gap for tracking error."""

@@ -5,20 +5,18 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from astar_planner.kernels.poses.curves import wrapped
-from astar_planner.kernels.poses.link_smoothing import price
-from astar_planner.kernels.poses.links import LINK
+from astar_planner.kernels.poses.motions import wrapped
 from astar_planner.legs.endpoints import ANY_REGION, nearest_fit
 from astar_planner.legs.polylines import length_of, without_straight_points
 from astar_planner.legs.query import Query
 from astar_planner.legs.shaped.driving import TRIAL_EFFORT, Drive, drive
-from astar_planner.legs.shaped.smoothing import poses_along
+from astar_planner.legs.shaped.smoothing import poses_of_arc
 from astar_planner.model.arrays import GridPoints, GridPoses
 from astar_planner.search.poses.search import PoseSearch
 from astar_planner.search.poses.tree import Roots
 
-LEAD_IN = 2.5  # easy turning radii in which to get onto a lane, or off it
-MOST_DETOUR = 1.6  # of the straight line, between two poses on the lanes
+LEAD_IN = 2.5  # easy turning radii, to get onto a lane or off it; less would need loops
+MOST_DETOUR = 1.6  # of the straight line, between two poses on lanes; past it, a stretch is skipped
 
 
 def along_lanes(query: Query, direct: Drive, any_heading: bool) -> Drive:
@@ -53,12 +51,16 @@ def along_lanes(query: Query, direct: Drive, any_heading: bool) -> Drive:
 
 def _stretches(search: PoseSearch, corners: GridPoints) -> Iterator[GridPoses]:
     """The first and last pose of each straight part that is clear, less room for the turns."""
-    radius, sides = search.driver.steering.easy_radius, np.diff(corners, axis=0)
-    yaws, lengths = np.arctan2(sides[:, 1], sides[:, 0]), np.hypot(*sides.T)
+    radius = search.model.rules.easy_radius
+    sides = np.diff(corners, axis=0)
+    yaws = np.arctan2(sides[:, 1], sides[:, 0])
+    lengths = np.hypot(*sides.T)
     turns = np.abs([wrapped(turn) for turn in np.diff(yaws)])
     for_turns = np.minimum(
-        1.2 * max(radius, search.driver.body.reach) * np.tan(turns / 2), 3 * radius
+        1.2 * max(radius, search.checker.body.reach) * np.tan(turns / 2), 3 * radius
     )
+    if steerable := search.model.steerable:
+        for_turns += 2 * steerable.turnings["lead"][0]
     setbacks = np.concatenate([[LEAD_IN * radius], for_turns, [LEAD_IN * radius]])
     for index, (yaw, length) in enumerate(zip(yaws, lengths, strict=True)):
         first, last = setbacks[index], length - setbacks[index + 1]
@@ -76,12 +78,11 @@ def _stretches(search: PoseSearch, corners: GridPoints) -> Iterator[GridPoses]:
 
 def _straight(search: PoseSearch, ends: GridPoses) -> GridPoses:
     """Only the first pose, if a corner of something sticks out between the poses that fit."""
-    links = np.zeros(2, LINK)
-    links["pose"], links["motions"][0, 0, 0] = ends, math.dist(ends[0, :2], ends[1, :2])
-    is_clear = price(search.driver, links) < math.inf
-    return poses_along(search.driver, links) if is_clear else ends[:1]
+    length = math.dist(ends[0, :2], ends[1, :2])
+    is_clear = search.straight_costs(ends[:1], length)[0] < math.inf
+    return poses_of_arc(search.checker, ends[0], length, 0.0) if is_clear else ends[:1]
 
 
 def _is_direct(search: PoseSearch, poses: GridPoses) -> bool:
-    most = MOST_DETOUR * math.dist(poses[0, :2], poses[-1, :2]) + search.driver.steering.easy_radius
+    most = MOST_DETOUR * math.dist(poses[0, :2], poses[-1, :2]) + search.checker.rules.easy_radius
     return length_of(np.ascontiguousarray(poses[:, :2])) <= most

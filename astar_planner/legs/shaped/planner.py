@@ -10,7 +10,8 @@ from astar_planner.legs.shaped.driving import Drive, drive_to, ends_of
 from astar_planner.legs.shaped.escape import Escapes, escapes_from
 from astar_planner.legs.shaped.lane_following import along_lanes
 from astar_planner.legs.shaped.refusals import refusal
-from astar_planner.model.geometry import wrap_angle
+from astar_planner.legs.shaped.smoothing import poses_of_arc
+from astar_planner.model.geometry import Pose, wrap_angle
 from astar_planner.search.poses.search import Failure
 from astar_planner.search.poses.tree import Roots
 
@@ -30,7 +31,7 @@ class PoseLegPlanner:
         query = self._query
         if self._choices:
             starts = ends_of(self._choices[-1])
-            drive = self._checked(drive_to(query, starts, target.pose), starts, target)
+            drive = self._checked(drive_to(query, starts, target), starts, target)
             drive = via_points.from_best_arrival(query, starts, drive, not target.has_heading)
         else:
             drive = self._set_out(target)
@@ -50,19 +51,26 @@ class PoseLegPlanner:
             if self._query.lanes:
                 ends_freely = not legs and not self._here.has_heading
                 drive = along_lanes(self._query, drive, ends_freely)
-            legs.append(Leg(drive.poses, drive.is_moved, drive.lane_costs))
+            legs.append(self._as_leg(drive))
             chosen = drive.start_root
         return [Leg(self._escapes.ways[chosen]), *reversed(legs)]
+
+    def _as_leg(self, drive: Drive) -> Leg:
+        checker = self._query.world.pose_search.checker
+        leg = Leg(drive.poses, drive.is_moved, drive.lane_costs)
+        if drive.run_in:
+            return leg.followed_by(poses_of_arc(checker, drive.poses[-1], drive.run_in, 0.0))
+        return leg
 
     def _set_out(self, target: Waypoint) -> Drive:
         """The first leg, after whichever escape suits it."""
         start = self._here
-        if _is_at(start, target):
-            target = target._replace(pose=start.pose)
+        if any(_is_same(start.pose, pose) for pose in target.poses):
+            target = Waypoint(target.name, start.pose)
         outcome: Drive | Failure | None = None
         for escapes in escapes_from(self._query, start.pose):
             self._escapes = escapes
-            outcome = drive_to(self._query, escapes.ends, target.pose)
+            outcome = drive_to(self._query, escapes.ends, target)
             if outcome is not Failure.START_SHUT_IN:
                 break
         if outcome is None:
@@ -75,7 +83,7 @@ class PoseLegPlanner:
         return outcome
 
 
-def _is_at(start: Waypoint, target: Waypoint) -> bool:
+def _is_same(start: Pose, goal: Pose) -> bool:
     """But for rounding, which a car could make up for only with a loop."""
-    turn = wrap_angle(target.pose[2] - start.pose[2]) if target.has_heading else 0.0
-    return math.dist(start.point, target.point) <= ROUNDING and abs(turn) <= ROUNDING
+    turn = 0.0 if math.isnan(goal[2]) else wrap_angle(goal[2] - start[2])
+    return math.dist(start[:2], goal[:2]) <= ROUNDING and abs(turn) <= ROUNDING

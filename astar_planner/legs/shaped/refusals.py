@@ -2,6 +2,7 @@
 
 import math
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from astar_planner.legs.leg import ANY_HEADING, Waypoint
 from astar_planner.legs.query import Query
 from astar_planner.legs.shaped import ends as pose_ends
 from astar_planner.model.geometry import Pose
-from astar_planner.search.poses.driver import size_of
+from astar_planner.motion import motion_model
 from astar_planner.search.poses.search import Failure, Way
 from astar_planner.search.poses.tree import Roots
 
@@ -34,11 +35,12 @@ def refusal(
         return _too_narrow(query, starts, target.pose)
     world = query.world
     search = world.pose_search
-    driver = search.driver
     is_at_target = failure is Failure.GOAL_SHUT_IN
     nodes = search.trees[is_at_target].nodes[1:]
     end = target.name if is_at_target else origin.name
-    nearby = NEARBY * (size_of(driver.body.reach, driver.margin) + driver.steering.least_radius)
+    nearby = NEARBY * (
+        search.model.size + world.settings.minimum_turning_radius / world.grid.resolution
+    )
     cause = f"there is no room to turn at the {end}"
     if math.hypot(np.ptp(nodes["x"]), np.ptp(nodes["y"])) > nearby:
         cause += ", or every way between is too tight for the body to turn through"
@@ -48,11 +50,10 @@ def refusal(
         cause += ", within the one-way rules"
     goals = pose_ends.exactly_at(search, target.pose)
     if len(goals.poses) and not world.settings.allow_reversing:
-        steering = driver.steering._replace(reverse_penalty=1.0)
+        reversing = replace(world.settings, allow_reversing=True, reverse_penalty=1)
+        rules = motion_model(reversing, world.grid.resolution).rules
         with suppress(PlanningTimeoutError):
-            way = search.connect(
-                starts, goals, query.deadline, EFFORT, driver._replace(steering=steering)
-            )
+            way = search.connect(starts, goals, query.deadline, EFFORT, rules)
             if isinstance(way, Way):
                 return NoPathError(
                     f"{cause}: the {target.name} is reachable only with allow_reversing"
@@ -62,6 +63,8 @@ def refusal(
 
 def _no_fit(query: Query, target: Waypoint) -> GoalBlockedError:
     world = query.world
+    if target.approach and len(pose_ends.exactly_at(world.pose_search, target.pose).poses):
+        return explanations.no_approach(world, target)
     turned = pose_ends.exactly_at(world.pose_search, (*target.point, ANY_HEADING))
     if not len(turned.poses):
         return explanations.no_fit(query, target)

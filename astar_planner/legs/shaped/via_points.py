@@ -3,7 +3,7 @@
 import cmath
 import math
 
-from astar_planner.kernels.poses.curves import REVERSE, wrapped
+from astar_planner.kernels.poses.motions import REVERSE, wrapped
 from astar_planner.legs.leg import ANY_HEADING
 from astar_planner.legs.query import Query
 from astar_planner.legs.shaped import ends as pose_ends
@@ -25,7 +25,7 @@ def from_best_arrival(query: Query, starts: Roots, leg: Drive, any_heading: bool
         goals = pose_ends.exactly_at(search, (x, y, ANY_HEADING if any_heading else yaw), start)
         other = drive(query, start, goals, any_heading, TRIAL_EFFORT)
         if isinstance(other, Drive):
-            legs.append(other._replace(start_root=root, is_moved=leg.is_moved))
+            legs.append(other._replace(start_root=root, is_moved=leg.is_moved, run_in=leg.run_in))
     return min(legs, key=lambda each: starts.costs[each.start_root] + each.cost)
 
 

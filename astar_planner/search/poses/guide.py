@@ -7,7 +7,7 @@ import numpy as np
 from astar_planner.costmap.outline import Outline
 from astar_planner.kernels.collision.distance import HALF_DIAGONAL
 from astar_planner.kernels.poses.block_space import GATE, BlockSpace, Guide, block_at, guided_cost
-from astar_planner.kernels.poses.driving import Driver
+from astar_planner.kernels.poses.motion_checks import MotionChecker
 from astar_planner.model.arrays import GridPoses
 from astar_planner.model.geometry import Point
 from astar_planner.search.deadline import Deadline
@@ -17,13 +17,13 @@ BUCKETS_PER_BLOCK = 32
 
 
 class Guides:
-    def __init__(self, driver: Driver, outline: Outline) -> None:
-        radius = outline.anchor_radius + driver.margin
+    def __init__(self, checker: MotionChecker, outline: Outline) -> None:
+        radius = outline.anchor_radius + checker.margin
         side = max(round(radius), 1)  # no wall, with the disc's margins, fits within a block
-        rows, cols = (math.ceil((count - 2) / side) + 2 for count in driver.weights.shape)
+        rows, cols = (math.ceil((count - 2) / side) + 2 for count in checker.weights.shape)
         least_field = max(radius - HALF_DIAGONAL, 0.25)
         gates = np.zeros((rows * cols, 2), GATE)
-        self._space = BlockSpace(driver, side, cols, gates, least_field, radius, False)
+        self._space = BlockSpace(checker, side, cols, gates, least_field, radius, False)
         self._anchor = outline.anchor
         self._engines = [
             SearchEngine(len(gates), np.uint8, 8, BUCKETS_PER_BLOCK / side) for _ in "01"

@@ -11,21 +11,24 @@ from astar_planner.costmap.costmap import Costmap
 from astar_planner.costmap.outline import outline_of
 from astar_planner.kernels import astar
 from astar_planner.kernels.poses.block_space import Guide
-from astar_planner.kernels.poses.driving import Driver, find_fitting
 from astar_planner.kernels.poses.links import LINK
 from astar_planner.kernels.poses.meeting import MEETING, Trees
+from astar_planner.kernels.poses.motion_checks import MotionChecker, price_straights
+from astar_planner.kernels.poses.motions import MotionRules
 from astar_planner.kernels.poses.space import Lattice, PoseSpace
 from astar_planner.kernels.poses.tree import TRUNK
-from astar_planner.model.arrays import Array, GridPoses, WrongWays
+from astar_planner.model.arrays import Array, Costs, GridPoses, WrongWays
+from astar_planner.motion import motion_model
 from astar_planner.search.deadline import Deadline
 from astar_planner.search.engine import GO_ON
 from astar_planner.search.grid import Exploration
-from astar_planner.search.poses.driver import driver_on, lattice_for
 from astar_planner.search.poses.guide import Guides
+from astar_planner.search.poses.lattice import checker_on, lattice_for
 from astar_planner.search.poses.tree import Roots, Tree
 from astar_planner.settings import Settings
 
-FIRST_TURN, LONGEST_TURN = 24, 1000  # expansions
+FIRST_TURN, LONGEST_TURN = 24, 1000  # expansions; longer turns spend less in Python, and overshoot
+LONGEST_FLOOD_TURN = 20_000
 SECOND_THOUGHTS = 300  # the least for which a way that has been found may still be bettered
 FROM_THE_TRUNK = np.array([TRUNK], np.int64)
 NO_ROOTS = Roots.at(np.empty((0, 3)))
@@ -33,7 +36,8 @@ NO_ROOTS = Roots.at(np.empty((0, 3)))
 
 class Way(NamedTuple):
     links: Array
-    roots: tuple[int, int]  # which pose of each end it has
+    start_root: int
+    goal_root: int
 
 
 class Failure(Enum):
@@ -46,18 +50,25 @@ class Failure(Enum):
 
 class PoseSearch:
     def __init__(self, costmap: Costmap, settings: Settings, wrong_ways: WrongWays) -> None:
-        self.driver, self._resolution = driver_on(costmap, settings, wrong_ways), costmap.resolution
+        self._resolution = costmap.resolution
+        self.model = motion_model(settings, costmap.resolution)
+        self.checker = checker_on(costmap, settings, self.model.rules, wrong_ways)
         outline = outline_of(settings, costmap.resolution)
-        self._anchor, self.guides = outline.anchor, Guides(self.driver, outline)
-        self.lattice = lattice_for(self.driver, self._anchor)
+        self.guides = Guides(self.checker, outline)
+        self.lattice = lattice_for(self.model, outline.anchor)
         self.trees = Tree(), Tree()
-        self._meeting, self._bridge = np.zeros(1, MEETING), np.zeros(1, LINK)
+        self._meeting = np.zeros(1, MEETING)
+        self._bridge = np.zeros(1, LINK)
 
     def fitting(self, poses: GridPoses) -> Array:
         """Whether the robot is clear at each."""
-        fits = np.empty(len(poses), bool)
-        find_fitting(self.driver, np.ascontiguousarray(poses), fits)
-        return fits
+        return np.isfinite(self.straight_costs(poses, 0.0))
+
+    def straight_costs(self, starts: GridPoses, length: float) -> Costs:
+        """Of driving straight on from each, or back if `length` is negative."""
+        costs = np.empty(len(starts))
+        price_straights(self.checker, np.ascontiguousarray(starts), length, costs)
+        return costs
 
     def connect(
         self,
@@ -65,23 +76,22 @@ class PoseSearch:
         goals: Roots,
         deadline: Deadline,
         effort: int = sys.maxsize,
-        driver: Driver | None = None,
+        rules: MotionRules | None = None,
     ) -> Way | Failure:
-        """A way between two sets of clear poses. Another `driver` may differ in its steering."""
-        lattice = lattice_for(driver, self._anchor) if driver else self.lattice
+        """A way between two sets of clear poses. Other `rules` must have the same radius."""
         guides = []
         for end, (roots, targets) in enumerate([(starts, goals), (goals, starts)]):
             guide = self.guides.begin(end, roots.poses, targets.poses, deadline)
             if guide is None:
                 return Failure.TOO_NARROW
-            guides.append(_driven_by(guide, driver) if driver else guide)
+            guides.append(_with(guide, self.checker._replace(rules=rules)) if rules else guide)
             self.trees[end].plant(roots)
         self._meeting["cost"] = np.inf
         spent = 0
         while spent < effort:
             turn = min(FIRST_TURN + spent // 8, LONGEST_TURN)
             for end, guide in enumerate(guides):
-                status = self._grow(guide, lattice, end, not spent, turn, deadline)
+                status = self._grow(guide, self.lattice, end, not spent, turn, deadline)
                 if status != astar.PAUSED:
                     return self._way() or (Failure.GOAL_SHUT_IN if end else Failure.START_SHUT_IN)
             spent += turn
@@ -91,17 +101,20 @@ class PoseSearch:
 
     def flood(self, lattice: Lattice, start: GridPoses, deadline: Deadline) -> Iterator[Array]:
         """Grows the first tree evenly. Yields the nodes that each turn closes, cheapest first."""
-        tree, guide = self.trees[0], _driven_by(self.guides.idle(), self.driver)
+        tree = self.trees[0]
+        guide = _with(self.guides.idle(), self.checker)
         tree.plant(Roots.at(start))
         self.trees[1].plant(NO_ROOTS)
         self._meeting["cost"] = np.inf
-        seen, status = np.empty(0, np.int64), astar.PAUSED
+        is_seen = np.empty(0, bool)
+        status = astar.PAUSED
         while status == astar.PAUSED:
-            status = self._grow(
-                guide, lattice, 0, not len(seen), FIRST_TURN + len(seen) // 2, deadline
-            )
-            closed = np.flatnonzero(tree.nodes["is_closed"])
-            new, seen = np.setdiff1d(closed, seen, assume_unique=True), closed
+            turn = min(FIRST_TURN + len(is_seen) // 4, LONGEST_FLOOD_TURN)
+            status = self._grow(guide, lattice, 0, not len(is_seen), turn, deadline)
+            is_new = tree.nodes["is_closed"].copy()
+            is_new[: len(is_seen)] &= ~is_seen
+            is_seen = tree.nodes["is_closed"].copy()
+            new = np.flatnonzero(is_new)
             yield new[tree.nodes["g"][new].argsort(kind="stable")]
 
     def exploration(self) -> Exploration:
@@ -119,7 +132,7 @@ class PoseSearch:
         self, guide: Guide, lattice: Lattice, end: int, is_new: bool, turn: int, deadline: Deadline
     ) -> int:
         tree, other = self.trees[end], self.trees[1 - end]
-        tree.make_room(turn)
+        tree.make_room(turn * (len(guide.space.checker.rules.primitives) + 1))
         trees = Trees(tree.arrays, other.arrays, end, self._meeting, self._bridge)
         starts = FROM_THE_TRUNK if is_new else GO_ON
         return tree.engine.advance(
@@ -133,8 +146,10 @@ class PoseSearch:
         outward, inward = map(Tree.branch, self.trees, nodes.tolist())
         first, last = self.trees[0].links(outward, False), self.trees[1].links(inward, True)
         first["motions"][-1] = self._bridge["motions"][0]
-        return Way(np.concatenate([first, last]), (outward[-1] - 1, inward[-1] - 1))
+        return Way(
+            np.concatenate([first, last]), start_root=outward[-1] - 1, goal_root=inward[-1] - 1
+        )
 
 
-def _driven_by(guide: Guide, driver: Driver) -> Guide:
-    return guide._replace(space=guide.space._replace(driver=driver))
+def _with(guide: Guide, checker: MotionChecker) -> Guide:
+    return guide._replace(space=guide.space._replace(checker=checker))

@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from astar_planner.kernels.poses.curves import ANY_GEAR
 from astar_planner.kernels.poses.links import LINK
-from astar_planner.kernels.poses.space import MOST_MOTIONS
+from astar_planner.kernels.poses.motions import ANY_GEAR
 from astar_planner.kernels.poses.tree import POSE_NODE, SLOTS, TALLY, TRUNK, PoseTree
 from astar_planner.model.arrays import Array, Costs, GridPoses
 from astar_planner.model.geometry import Pose
@@ -22,7 +21,7 @@ class Roots(NamedTuple):
 
     poses: GridPoses
     costs: Costs
-    gears: tuple[int, ...] = ()  # in which the robot arrives at each
+    gears: tuple[int, ...] = ()  # in which the robot arrives at each, or goes on from it
 
     @classmethod
     def at(cls, poses: GridPoses) -> "Roots":
@@ -53,14 +52,12 @@ class Tree:
         records = self.arrays.nodes[1 : count + 1]
         records.view(np.uint8)[:] = 0
         records["x"], records["y"], records["yaw"] = roots.poses.T
-        records["g"], records["gear"] = (
-            roots.costs,
-            roots.gears or ANY_GEAR,
-        )
+        records["g"] = roots.costs
+        records["gear"] = roots.gears or ANY_GEAR
         self.arrays.tally[0] = count + 1, count, 0, 0, 0.0, np.inf
 
-    def make_room(self, expansions: int) -> None:
-        needed = len(self.nodes) + MOST_MOTIONS * expansions
+    def make_room(self, more_nodes: int) -> None:
+        needed = len(self.nodes) + more_nodes
         if needed > len(self.arrays.nodes):
             self._resize(2 * needed)
 
@@ -79,14 +76,14 @@ class Tree:
     def links(self, branch: list[int], towards_root: bool) -> Array:
         """Along a branch, to its root or from there."""
         records = self.arrays.nodes[branch]
-        records = records[
-            (records["length"] != 0) | (records["turn"] != 0) | (records["parent"] == TRUNK)
-        ]
+        has_moved = (records["length"] != 0) | (records["turn"] != 0) | (records["sideways"] != 0)
+        records = records[has_moved | (records["parent"] == TRUNK)]
         records = records if towards_root else records[::-1]
         moving = records[:-1] if towards_root else records[1:]
         links = np.zeros(len(records), LINK)
         links["pose"] = poses_of(records)
-        links["motions"][:-1, 0] = np.column_stack([moving["length"], moving["turn"]])
+        for column, name in enumerate(("length", "turn", "sideways")):
+            links["motions"][:-1, 0, column] = moving[name]
         return links
 
     def _resize(self, count: int) -> None:

@@ -33,6 +33,8 @@ def test_paths_are_clear_drivable_and_exact(first_seed):
             cost_travel_multiplier=rng.choice([0, 2, 2, 50]),
             smooth=rng.random() < 0.9,
         )
+        if not settings.minimum_turning_radius:
+            settings = replace(settings, allow_sideways=seed % 3 == 0)
         planner = Planner(grid, settings)
         for goal_size, vias in ((2, 0), (3, 0), (3, 0), (3, 1)):
             points = rng.uniform(0.15, 0.85, (3, 2)) * grid.shape[::-1]
@@ -51,6 +53,7 @@ def test_paths_are_clear_drivable_and_exact(first_seed):
 def test_a_drive_with_slack_is_found_within_the_bound(robot, seed):
     rng = np.random.default_rng(seed)
     settings = replace(robot or random_robot(rng, 0.5), goal_tolerance=0, max_planning_time=60)
+    settings = replace(settings, steering_distance=0)
     drive = bodies.random_drive(rng, settings)
     planner = Planner(bodies.tunnel_round(settings, drive, SLACK), settings)
     path = planner.plan(drive[0], drive[-1])
@@ -80,7 +83,7 @@ def shortest_by_root_finding(rng, goal, radius, penalty):
 @pytest.mark.parametrize("seed", range(8))
 def test_on_open_floor_the_path_is_about_the_shortest_curve(seed):
     rng = np.random.default_rng(seed)
-    settings = replace(CAR, allow_reversing=bool(seed % 2))
+    settings = replace(CAR, allow_reversing=bool(seed % 2), steering_distance=0)
     penalty, goal = settings.reverse_penalty * settings.allow_reversing, rng.uniform(-3, 3, 3)
     planner = Planner(room(size=(14, 14), origin=(-7, -7, 0)), settings)
     lengths = bodies.steps_of(planner.plan((0, 0, 0), goal).poses)[0]

@@ -92,7 +92,7 @@ def test_nearly_repeated_via_points_cost_no_loop(settings):
     via = [(1, 2.02), (3, 2), (2.98, 2), (5, 2.02)]
     path = planned(Planner(floor(), settings), (1, 2, 0), (5, 2, 0), via)
     assert abs(steps_of(path.poses)[1]).sum() < 0.01
-    assert path.via_indices == (0, 40, 40, 80)
+    assert path.poses[path.via_indices, 0].tolist() == [1, 3, 3, 5]
     assert path.via_offsets == pytest.approx((0.02, 0, 0.02, 0.02))
 
 
@@ -111,7 +111,8 @@ def test_a_via_point_at_the_goal_takes_its_heading():
 
 @pytest.mark.compiled
 def test_a_change_of_gear_at_a_via_point_is_paid_for():
-    planner, via = Planner(floor(), replace(CAR, allow_reversing=True)), [(3.5, 1.5), (1.2, 1.0)]
+    settings = replace(CAR, allow_reversing=True, steering_distance=0)
+    planner, via = Planner(floor(), settings), [(3.5, 1.5), (1.2, 1.0)]
     assert cusps(planned(planner, (1, 2, 0), (4.3, 2.8), via).poses) == 0
 
 
@@ -255,8 +256,8 @@ def test_lanes_are_followed(crates):
     planner = Planner(floor(*crates, size=(9, 7)), CAR, route_graph=lanes)
     path = planned(planner, (1, 1.2, 0), (8, 6))
     x, y, _ = path.poses.T
-    assert abs(y[(x > 6.6) & (x < 7)] - 0.99).max() < 1e-6
-    assert abs(x[(y > 2) & (y < 4)] - 8).max() < 1e-6
+    assert abs(y[(x > 6.2) & (x < 6.4)] - 0.99).max() < 1e-6
+    assert abs(x[(y > 2.6) & (y < 3.6)] - 8).max() < 1e-6
     assert planner.remaining_cost(path) < 2 * path.length
 
 
@@ -300,12 +301,12 @@ def test_memory_follows_the_search():
 def test_a_round_robot_loads_no_kernel_for_poses():
     script = """
 from astar_planner.kernels import astar
-from astar_planner.kernels.poses import driving
+from astar_planner.kernels.poses import motion_checks
 from astar_planner.kernels.poses import link_smoothing
 from astar_planner.kernels.collision import sweep
 from astar_planner.planning.warm_up import warm_up
 warm_up()
-assert not (driving.find_fitting.signatures or link_smoothing.price.signatures)
-assert not sweep.path_clearance.signatures and "Driver" not in str(astar.advance.signatures)
+assert not (motion_checks.price_straights.signatures or link_smoothing.price.signatures)
+assert not sweep.path_clearance.signatures and "MotionChecker" not in str(astar.advance.signatures)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
