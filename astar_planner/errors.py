@@ -6,7 +6,11 @@ class MapError(ValueError):
 
 
 class PlanningError(Exception):
-    """A well-formed request has no answer."""
+    """A well-formed request has no answer. `place` is the (x, y) that this is about, if any."""
+
+    def __init__(self, message: str = "", place: tuple[float, float] | None = None) -> None:
+        super().__init__(message)
+        self.place = place
 
 
 class StartOutsideMapError(PlanningError):

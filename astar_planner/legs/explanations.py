@@ -61,20 +61,23 @@ def outside_map(name: str, point: Point, grid: GridMap) -> str:
 
 
 def stuck(world: World, start: Waypoint) -> StartBlockedError:
-    return StartBlockedError(f"{_blocked(world, start)}: {_why_stuck(world, start)}")
+    message = f"{_blocked(world, start)}: {_why_stuck(world, start)}"
+    return StartBlockedError(message, world.grid.to_world(*start.point))
 
 
 def no_fit(query: Query, stop: Waypoint) -> GoalBlockedError:
     return GoalBlockedError(
         f"{_blocked(query.world, stop)}, with no clear point within goal_tolerance "
-        f"{query.goal_tolerance:g}: move it or raise that"
+        f"{query.goal_tolerance:g}: move it or raise that",
+        query.world.grid.to_world(*stop.point),
     )
 
 
 def no_approach(world: World, goal: Waypoint) -> GoalBlockedError:
     return GoalBlockedError(
         f"{describe(goal.name, world.grid.to_world(*goal.point))} has no room for a straight "
-        f"run-in of approach_distance {world.settings.approach_distance:g}: turn it or lower that"
+        f"run-in of approach_distance {world.settings.approach_distance:g}: turn it or lower that",
+        world.grid.to_world(*goal.point),
     )
 
 

@@ -9,14 +9,18 @@ from astar_planner.motion.model import (
     driving,
     rules_for,
     size_of,
+    tight_turns,
 )
 from astar_planner.settings import Settings
+
+TIGHT_RADIUS = 0.4  # robot sizes, for bends in which an easy arc does not fit; it saves two stops
 
 
 def differential(settings: Settings, resolution: float) -> MotionModel:
     size = size_of(settings, resolution)
     radius = EASY_RADIUS * size
     spot_turns = [Primitive(FORWARD, side=side) for side in (1, -1)]
-    primitives = [*driving(settings, radius), *spot_turns]
-    turnings = [Turning(radius), Turning(0.0)]
+    tight = TIGHT_RADIUS * size
+    primitives = [*driving(settings, radius), *spot_turns, *tight_turns(settings, tight, 1)]
+    turnings = [Turning(radius), Turning(0.0), Turning(tight, reach=2 * radius)]
     return MotionModel(rules_for(settings, resolution, primitives, turnings), size)

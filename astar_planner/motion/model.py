@@ -68,6 +68,11 @@ def driving(settings: Settings, radius: float) -> list[Primitive]:
     return [Primitive(gear, side=side, radius=radius) for gear in gears for side in (0, 1, -1)]
 
 
+def tight_turns(settings: Settings, radius: float, least_level: int) -> list[Primitive]:
+    gears = gears_of(settings)
+    return [Primitive(gear, 0, side, radius, least_level) for gear in gears for side in (1, -1)]
+
+
 def rules_for(
     settings: Settings,
     resolution: float,

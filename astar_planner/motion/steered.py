@@ -6,12 +6,11 @@ from astar_planner.kernels.poses.motions import clothoid_end
 from astar_planner.motion.model import (
     EASY_RADIUS,
     MotionModel,
-    Primitive,
     Turning,
     driving,
-    gears_of,
     rules_for,
     size_of,
+    tight_turns,
 )
 from astar_planner.settings import Settings
 
@@ -37,11 +36,7 @@ def steered(settings: Settings, resolution: float) -> MotionModel:
     easy = turning(1 / (EASY_RADIUS * size)) if is_nimble else sharpest
 
     # The search drives plain arcs, round the circles that the finished turns will have.
-    at_full_lock = [
-        Primitive(gear, side=side, radius=least_radius, least_level=0 if is_nimble else 1)
-        for gear in gears_of(settings)
-        for side in (1, -1)
-    ]
+    at_full_lock = tight_turns(settings, least_radius, least_level=0 if is_nimble else 1)
     primitives = [*driving(settings, easy.radius), *at_full_lock]
     reach = math.inf if is_nimble else FULL_LOCK_REACH * easy.radius
     arcs = [Turning(easy.radius), Turning(least_radius, reach=reach)]

@@ -56,7 +56,8 @@ def waypoint_at(grid: GridMap, name: str, stop: Stop) -> Waypoint:
     x, y = grid.to_grid(stop[0], stop[1])
     if not grid.contains(cell_of((x, y))):
         error = StartOutsideMapError if name == "start" else GoalOutsideMapError
-        raise error(explanations.outside_map(name, (stop[0], stop[1]), grid))
+        place = stop[0], stop[1]
+        raise error(explanations.outside_map(name, place, grid), place)
     yaw = wrap_angle(stop[2] - grid.origin[2]) if len(stop) == 3 else ANY_HEADING
     return Waypoint(name, (x, y, yaw))
 

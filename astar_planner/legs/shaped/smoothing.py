@@ -22,7 +22,7 @@ NUDGES, LAST_NUDGES = (0.6, 0.2, 0.06), (0.15, 0.04)  # more sizes smooth better
 LONG_STRAIGHT = 3.0  # a longer one gets a pose in its middle, so that it can bend
 SETTLING = 2.0  # after a turn has moved, the path needs about this far to get back in line
 # What one turn without clothoids costs. A short way to do without is looked for before a long one.
-JUMP_COSTS = (2.0, 20.0)
+JUMP_COSTS = (1.0, 20.0)
 
 STILL = arc(0.0, 0.0)
 Curves = list[list[Motion]]
@@ -34,6 +34,9 @@ def smoothed(search: PoseSearch, links: Array, deadline: Deadline) -> Array:
     if price(checker, links) == math.inf:  # only if rounding has moved a pose that had no room
         return links
     links = _shortened(checker, links)
+    if steerable := search.model.steerable:
+        links = _nudged(checker, _recut(checker, links, _cut_in_bends), NUDGES)
+        return _made_steerable(checker, steerable, links, deadline)
     cost = price(checker, links)
     for _ in range(MOST_ROUNDS):
         deadline.check()
@@ -42,8 +45,6 @@ def smoothed(search: PoseSearch, links: Array, deadline: Deadline) -> Array:
         cost = price(checker, links)
         if not cost_before - cost > WORTH_ANOTHER_ROUND * cost:
             break
-    if steerable := search.model.steerable:
-        return _made_steerable(checker, steerable, links, deadline)
     return _nudged(checker, _recut(checker, links, _cut_in_bends), LAST_NUDGES)
 
 
@@ -72,7 +73,7 @@ def _made_steerable(
         deadline.check()
         checker = checker._replace(rules=rules._replace(jump_cost=jump_cost * rules.easy_radius))
         links = _shortened(checker, _recut(checker, links, _cut_beside_bends))
-        links = _nudged(checker, links, LAST_NUDGES if _is_steerable(links) else NUDGES)
+        links = _nudged(checker, links, NUDGES[1:2] if _is_steerable(links) else NUDGES)
         if _is_steerable(links):
             return links
         fallback = links if fallback is None else fallback
