@@ -18,7 +18,7 @@ from astar_planner.sim.tracking import PoseTracker
 
 MOST_SLIP = 0.1  # radians between a step and its mean heading, as the planner promises
 CHORD_ERROR = 0.002  # metres between an arc and its chord, on which the rest of a path may begin
-CURVATURE_SLACK = 1.1
+CURVATURE_SLACK = 1.1  # of full lock, since a path gives its curvature only roughly
 MOST_SKIPPED = 0.3  # metres by which the planner may think the robot further on, as at a cusp
 ROUNDING = 1e-7
 
@@ -54,8 +54,9 @@ class Follower:
         if self.arrived:
             return STOP
         if isinstance(self._law, PurePursuit):
-            return self._law.command(pose, settings)
-        velocity = self._law.command(pose, self._previous, settings)
+            velocity = self._law.command(pose, settings)
+        else:
+            velocity = self._law.command(pose, self._previous, settings)
         if settings.minimum_turning_radius:
             velocity = self._steering.paced(velocity, settings)
         self._previous = velocity

@@ -14,7 +14,7 @@ from astar_planner.model.geometry import wrap_angle
 from astar_planner.model.progress import METRES_PER_RADIAN, NO_STEP
 
 SAMPLE_SPACING = 0.025  # metres; a jump in curvature is spread over twice this
-MOST_SAMPLES = 100_000  # of one stroke, so that an absurdly long one cannot fill the memory
+MOST_SAMPLES = 100_000  # of a path, so that an absurdly long one cannot fill the memory
 SHARP_CHANGE = math.radians(45)  # in the direction of motion, which is worth a stop
 WEIGHTS = np.array([1.0, 1.0, METRES_PER_RADIAN])
 
@@ -47,10 +47,10 @@ class Sample(NamedTuple):
 class Stroke:
     """Sampled evenly. `samples` holds each field of a Sample as an array."""
 
-    def __init__(self, poses: Poses, along: Array, travelled: Array) -> None:
+    def __init__(self, poses: Poses, along: Array, travelled: Array, widest_spacing: float) -> None:
         self.start = float(along[0])  # on the whole path
         self.length = float(along[-1] - along[0])
-        steps = min(math.ceil(self.length / SAMPLE_SPACING), MOST_SAMPLES)
+        steps = math.ceil(self.length / widest_spacing)
         self.spacing = self.length / steps
         places = np.linspace(along[0], along[-1], steps + 1)
         x, y, yaw, floor = (np.interp(places, along, each) for each in (*poses.T, travelled))
@@ -99,4 +99,5 @@ def strokes_of(path: Poses) -> list[Stroke]:
     likeness = (directions[:-1] * directions[1:]).sum(axis=1)
     stops = 1 + np.flatnonzero(likeness < math.cos(SHARP_CHANGE))
     parts = [slice(first, last + 1) for first, last in pairwise([0, *stops, len(steps)])]
-    return [Stroke(poses[part], along[part], travelled[part]) for part in parts]
+    spacing = max(SAMPLE_SPACING, along[-1] / MOST_SAMPLES)
+    return [Stroke(poses[part], along[part], travelled[part], spacing) for part in parts]

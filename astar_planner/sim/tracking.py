@@ -96,9 +96,11 @@ class PoseTracker:
     def _finish(self, pose: Pose, settings: ControlSettings) -> Velocity:
         """Mends what this base can mend without a manoeuvre."""
         x, y, yaw = self._path[-1].tolist()
+        gap = math.dist(pose[:2], (x, y))
+        check_deviation(gap, settings)
         turn = 0.0 if settings.minimum_turning_radius else wrap_angle(yaw - pose[2])
         slide = _slide_to(x, y, pose, settings) if settings.allow_sideways else 0j
-        is_near = not slide or math.dist(pose[:2], (x, y)) <= settings.xy_goal_tolerance
+        is_near = gap <= settings.xy_goal_tolerance or not settings.allow_sideways
         self.arrived = is_near and abs(turn) <= settings.yaw_goal_tolerance
         if self.arrived:
             return STOP

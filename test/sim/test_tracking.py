@@ -151,6 +151,17 @@ def test_a_gentle_escape_from_two_millimetres_beside_a_wall_does_not_touch_it(se
     assert corners_at(drive(path, path[0], settings, **EXACT), FORKLIFT).imag.min() > wall
 
 
+def test_a_holonomic_base_does_not_slide_blindly_to_its_goal_after_a_jump():
+    follower = Follower([(0, 0, 0)], HOLONOMIC)
+    assert follower.command((0, 0.1, 0), HOLONOMIC).sideways < 0
+    with pytest.raises(OffPathError, match="max_deviation"):
+        follower.command((0, 3, 0), HOLONOMIC)
+
+
+def test_an_absurdly_long_path_does_not_fill_the_memory():
+    assert Follower([(0, 0, 0), (1e5, 0, 0)] * 500, SPOT).command((0, 0, 0), SPOT).linear > 0
+
+
 def test_a_holonomic_base_slides_onto_a_goal_that_it_is_beside():
     track = drive([(0, 0, 0)], (0.1, 0.3, 0.2), HOLONOMIC)
     assert track[-1, :3] == pytest.approx((0, 0, 0), abs=0.03)
