@@ -17,7 +17,7 @@ from launch_ros.actions import Node
 
 PACKAGE = "astar_planner"
 SHARE = Path(get_package_share_directory(PACKAGE))
-ROBOTS = {"round": "planner", "amr": "amr", "forklift": "forklift", "car": "car"}
+ROBOTS = {"round": "planner", "amr": "amr", "forklift": "forklift", "car": "car", "omni": "omni"}
 # A launch that is terminated or killed does not end its processes, so the kernel must.
 END_WITH_LAUNCH = "setpriv --pdeathsig TERM"
 

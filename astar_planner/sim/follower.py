@@ -16,7 +16,7 @@ from astar_planner.sim.steering import Steering
 from astar_planner.sim.strokes import floor_distances, unwrapped
 from astar_planner.sim.tracking import PoseTracker
 
-MOST_SLIP = 0.1  # radians between a step and its mean heading, as the planner promises
+MOST_SLIP = 0.01  # radians between a step and its mean heading, as the planner promises
 CHORD_ERROR = 0.002  # metres between an arc and its chord, on which the rest of a path may begin
 CURVATURE_SLACK = 1.1  # of full lock, since a path gives its curvature only roughly
 MOST_SKIPPED = 0.3  # metres by which the planner may think the robot further on, as at a cusp
@@ -96,8 +96,7 @@ def _slides(path: Poses) -> bool:
     """Whether a step runs neither along its mean heading nor against it."""
     x, y, turns = np.diff(unwrapped(path), axis=0).T
     moves = (x + 1j * y) * np.exp(-1j * (path[:-1, 2] + turns / 2))
-    most_slip = MOST_SLIP if turns.any() else 0.0  # some planners leave every yaw at 0
-    return bool((np.abs(moves.imag) > most_slip * np.abs(moves) + CHORD_ERROR).any())
+    return bool((np.abs(moves.imag) > MOST_SLIP * np.abs(moves) + CHORD_ERROR).any())
 
 
 def _turns_tighter(path: Poses, radius: float) -> bool:

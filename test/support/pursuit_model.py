@@ -8,8 +8,9 @@ from astar_planner.sim.base import STOP, Velocity
 from astar_planner.sim.control import ControlSettings
 from support.driving import EXACT, robot_at, run
 
-LOOKAHEAD = 0.6  # these three are the defaults of Nav2's regulated pure pursuit
+LOOKAHEAD = 0.6  # these four are Nav2's defaults
 GOAL_TOLERANCE = 0.25
+YAW_TOLERANCE = 0.25
 TURN_ON_THE_SPOT_BEYOND = math.pi / 4
 
 
@@ -22,6 +23,7 @@ class PlainPursuit:
 
     def follow(self, poses, _settings=None):
         self._points = np.asarray(poses)[:, :2].tolist()
+        self._goal_yaw = poses[-1][2]
         self._target = 0
 
     def command(self, pose, settings):
@@ -31,7 +33,10 @@ class PlainPursuit:
             self._target += 1
         target_x, target_y = self._points[self._target]
         distance = math.hypot(target_x - x, target_y - y)
-        self.arrived |= self._target == last and distance < GOAL_TOLERANCE
+        # Only a car must come in aligned: any other robot could turn when it is there.
+        askew = abs(math.remainder(self._goal_yaw - yaw, math.tau))
+        is_aligned = askew < YAW_TOLERANCE or not settings.minimum_turning_radius
+        self.arrived |= self._target == last and distance < GOAL_TOLERANCE and is_aligned
         if self.arrived:
             return STOP
         bearing = math.remainder(math.atan2(target_y - y, target_x - x) - yaw, math.tau)
