@@ -150,7 +150,7 @@ class GoalTracker:
         except ValueError as error:
             self.change(Reason.HOPELESS, error)
         except PlanningError as error:
-            self._note_refusal(error, is_outdated=job.scene.grid is not scene.grid)
+            self._note_refusal(error, job, scene)
         else:
             if outcome is not None and not self._waits_instead(outcome, snapshot):
                 self._adopt(ActivePath(outcome, job.scene), scene)
@@ -230,16 +230,18 @@ class GoalTracker:
             return None
         return self._last.rest(scene.settings, self._last.via_count)
 
-    def _note_refusal(self, error: PlanningError, is_outdated: bool) -> None:
+    def _note_refusal(self, error: PlanningError, job: Job, scene: Scene) -> None:
         if self.active is not None:  # there was only no better way
             return
-        if is_outdated:  # a newer map may have a place for the goal
+        if job.scene.grid is not scene.grid:  # a newer map may have a place for the goal
             error = NoPathError(str(error))
         is_closed = isinstance(error, NoPathError | StartBlockedError)
         self.change(Reason.NO_WAY if is_closed else Reason.SEARCH_REFUSED, error)
         if isinstance(error, PlanningTimeoutError):
             self._attempt = None
-            self._next_search = self._now + SEARCH_PERIOD
+        # Noise changes the marks with each scan, so slow refusals could take a whole core.
+        if self._attempt is None or job.seconds > SEARCH_PERIOD:
+            self._next_search = self._now + max(SEARCH_PERIOD, job.seconds)
 
     def _waits_instead(self, outcome: Outcome, snapshot: Snapshot) -> bool:
         """Whether the robot had better stay where it is than take that path."""

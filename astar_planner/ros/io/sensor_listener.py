@@ -24,6 +24,7 @@ from astar_planner.ros.io.qos import NEWEST_READING
 from astar_planner.ros.io.robot_pose import RobotPose
 
 QUEUE_LENGTH = 40
+CLOUD_MEMORY = 32_000_000  # bytes; glibc keeps no larger blocks
 POSE_WAIT = 0.5  # seconds that a message waits for the pose at its time
 LONGEST_SWEEP = 0.5  # seconds; a time_increment that gives more is taken for a driver's mistake
 
@@ -62,6 +63,10 @@ class SensorListener:
             self._waiting.clear()
         for topic, kind in wanted - self._subscriptions.keys():
             is_cloud = kind is PointCloud2
+            if is_cloud:
+                # Once it has freed a block, glibc keeps that much memory for reuse. Otherwise
+                # each cloud's pages are mapped anew, which takes as long as all else here.
+                np.empty(CLOUD_MEMORY, np.uint8)
             receive = partial(self._receive_cloud if is_cloud else self._receive_scan, topic)
             qos = NEWEST_READING if is_cloud else qos_profile_sensor_data
             subscription = self._node.create_subscription(kind, topic, receive, qos, raw=is_cloud)
