@@ -11,6 +11,7 @@ class PlanningError(Exception):
     def __init__(self, message: str = "", place: tuple[float, float] | None = None) -> None:
         super().__init__(message)
         self.place = place
+        self.leg = 0  # the one that failed, counted from 1, if it is known
 
 
 class StartOutsideMapError(PlanningError):

@@ -38,6 +38,9 @@ class ReplanSettings(Checked):
         unit="s",
         limits=(0, 1e6),
     )
+    skip_blocked_waypoints: bool = option(
+        False, "Go on past a waypoint that cannot be reached, and report it."
+    )
 
 
 def _topic_names(given: Any) -> tuple[str, ...]:

@@ -83,6 +83,8 @@
     patience: 60.0
     # How long the robot waits for a live obstacle to clear before it takes a much longer way. In s.
     detour_wait: 5.0
+    # Go on past a waypoint that cannot be reached, and report it.
+    skip_blocked_waypoints: false
     # Mark the obstacles that the lidars see.
     use_scan: false
     # The lidars' topics, with use_scan. Each must deliver.

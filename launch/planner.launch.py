@@ -1,13 +1,17 @@
 """The planner, with a map server, a keepout mask and RViz if they are asked for."""
 
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 from ament_index_python.packages import get_package_share_directory, get_packages_with_prefixes
 from launch import LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, GroupAction, OpaqueFunction, Shutdown
+from launch.event_handlers import OnShutdown
 from launch.events.process import ProcessExited
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
+
+from astar_planner.formats.rviz import fitted_layout
 
 CONFIG = Path(get_package_share_directory("astar_planner"), "config")
 BOOLEANS = ["true", "false", "True", "False"]
@@ -80,7 +84,15 @@ def nodes(context: LaunchContext) -> list[Node]:
             naming = {"name": f"{topic}_server", "remappings": [("map", topic)]}
             started.append(node("astar_planner", "map_server_node", file, **naming))
     if wants_rviz:
-        started.append(node("rviz2", "rviz2", arguments=["-d", str(CONFIG / "planner.rviz")]))
+        layout = NamedTemporaryFile("w", prefix="astar_planner_", suffix=".rviz")  # noqa: SIM115
+        context.register_event_handler(OnShutdown(on_shutdown=lambda *_: layout.close()))
+        layout.write(fitted_layout(CONFIG / "planner.rviz", given["map"], given["keepout_mask"]))
+        layout.flush()
+        started.append(node("rviz2", "rviz2", arguments=["-d", layout.name]))
+    if wants_rviz and given["start_source"] == "initialpose":
+        # With no robot nothing publishes TF, and RViz would warn that it knows no frame.
+        link = ["--frame-id", "map", "--child-frame-id", "map_origin"]
+        started.append(node("tf2_ros", "static_transform_publisher", arguments=link))
     return started
 
 

@@ -113,6 +113,19 @@ class GridMap:
         x, y = np.array([0, cols, cols, 0]), np.array([0, 0, rows, rows])
         return np.column_stack(self.to_world(x, y))
 
+    def known_corners(self, step: int = 1) -> WorldPoints:
+        """Many maps are mostly an unknown border. It reads one cell in `step` along each axis."""
+        known = self.occupancy[::step, ::step] != UNKNOWN_OCCUPANCY
+        border = max(known.shape) // 50
+        spans = []
+        for has_known in (known.any(axis=0), known.any(axis=1)):
+            size = len(has_known)
+            low = has_known.argmax() - border
+            high = size - has_known[::-1].argmax() + border
+            spans.append(np.clip([low, high], 0, size) * step)
+        x, y = np.meshgrid(*spans)
+        return np.column_stack(self.to_world(x.ravel(), y.ravel()))
+
     def extent(self) -> tuple[float, float, float, float]:
         """The world box around the map: least x, greatest x, least y, greatest y."""
         x, y = self.corners().T

@@ -4,7 +4,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 from uuid import UUID
 
-from astar_planner.model.arrays import Costs, Poses
+import numpy as np
+
+from astar_planner.model.arrays import Array, Costs, Poses
 from astar_planner.model.geometry import Stop
 from astar_planner.settings import Settings
 
@@ -41,3 +43,9 @@ class Path:
     """From `plan_to_nearest`: which of the goals it leads to."""
     purpose: Purpose | None = field(default=None, repr=False)
     """By which `plan` knows whether the path can be kept."""
+
+
+def step_gears(poses: Poses) -> Array:
+    """For each step: 1 forwards, -1 in reverse, and 0 on the spot or straight sideways."""
+    moves = np.diff(poses[:, :2] @ (1, 1j))
+    return np.sign((moves * np.exp(-1j * poses[:-1, 2])).real.round(9))

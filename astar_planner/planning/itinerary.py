@@ -64,6 +64,7 @@ def waypoint_at(grid: GridMap, name: str, stop: Stop) -> Waypoint:
 
 def in_leg(error: PlanningError, leg: int, legs: int) -> PlanningError:
     """The same error, saying which leg it is about. Legs count from 1."""
+    error.leg = leg
     if legs > 1:
         names = ["the start", *(f"via point {number}" for number in range(1, legs)), "the goal"]
         error.args = (f"leg {leg} of {legs}, from {names[leg - 1]} to {names[leg]}: {error}",)

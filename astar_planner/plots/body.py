@@ -8,6 +8,8 @@ from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba
 
 from astar_planner.model.arrays import Array, Poses
+from astar_planner.model.outlines import outline_of, placed
+from astar_planner.model.path import step_gears
 from astar_planner.plots.picture import Picture
 from astar_planner.plots.stops import PATH
 from astar_planner.settings import Settings
@@ -21,13 +23,12 @@ SHARE_APART = 0.45  # of the body's length
 
 def draw_drive(picture: Picture, settings: Settings, poses: Poses) -> None:
     """The body at every stop, and at even steps of its farthest corner's way between them."""
-    outline = _outline(settings)
     moves = np.diff(poses[:, :2] @ (1, 1j))
     turns = np.diff(np.unwrap(poses[:, 2]))
-    directions = np.sign((moves * np.exp(-1j * poses[:-1, 2])).real.round(9))
+    directions = step_gears(poses)
     swept = np.append(0, (np.abs(moves) + np.abs(turns) * body_reach(settings)).cumsum())
     apart = max(
-        SHARE_APART * np.ptp(outline.real),
+        SHARE_APART * np.ptp(outline_of(settings)[:, 0]),
         LEAST_PIXELS_APART / picture.pixels_per_metre,
         swept[-1] / MOST_BODIES,
     )
@@ -48,9 +49,11 @@ def draw_drive(picture: Picture, settings: Settings, poses: Poses) -> None:
 def draw_bodies(
     picture: Picture, settings: Settings, poses: Array, colours: Sequence[str], width: float
 ) -> None:
-    corners = (poses[:, :2] @ (1, 1j))[:, None] + np.exp(1j * poses[:, 2:]) * _outline(settings)
+    outline = outline_of(settings)
+    if settings.polygon is None:  # a line from its centre shows where a round body faces
+        outline = np.vstack([(0, 0), outline, outline[0]])
     bodies = PolyCollection(
-        list(np.stack([corners.real, corners.imag], axis=-1)),
+        list(placed(outline, poses)),
         facecolors=[to_rgba(colour, 0.07 * width) for colour in colours],
         edgecolors=[to_rgba(colour, min(width, 1)) for colour in colours],
         linewidths=width,
@@ -60,11 +63,4 @@ def draw_bodies(
 
 
 def body_reach(settings: Settings) -> float:
-    return np.abs(_outline(settings)).max()
-
-
-def _outline(settings: Settings) -> Array:
-    """As x + iy. A round body has a line from its centre to its front."""
-    if settings.polygon is not None:
-        return settings.polygon @ (1, 1j)
-    return np.append(0, settings.robot_radius * np.exp(1j * np.linspace(0, math.tau, 49)))
+    return np.hypot(*outline_of(settings).T).max()

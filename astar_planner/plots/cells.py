@@ -30,27 +30,13 @@ def picture_of(grid: GridMap, places: Array, border: float | None = None) -> Pic
     left, right, bottom, top = grid.extent()
     reach = max(right - left, top - bottom)
     near = (abs(places - ((left + right) / 2, (bottom + top) / 2)) <= 1.5 * reach).all(axis=1)
-    corners = _known_corners(grid)
+    corners = grid.known_corners()
     places = places[near]
     if border is not None and len(places):
         corners = np.vstack([places - border, places + border])
     fits = ((places >= corners.min(axis=0)) & (places <= corners.max(axis=0))).all()
     scale = LARGEST_CELL_PIXELS / grid.resolution
     return Picture(np.vstack([corners, places]), padding=0 if fits else 0.03, most_scale=scale)
-
-
-def _known_corners(grid: GridMap) -> Array:
-    """World points around the known cells, since many maps are mostly an unknown border."""
-    known = grid.occupancy != UNKNOWN_OCCUPANCY
-    spans = []
-    for axis in (0, 1):
-        has_known = known.any(axis=axis)
-        size = len(has_known)
-        low, high = has_known.argmax(), size - has_known[::-1].argmax()
-        border = max(known.shape) // 50
-        spans.append((max(low - border, 0), min(high + border, size)))
-    x, y = np.meshgrid(*spans)
-    return np.column_stack(grid.to_world(x.ravel(), y.ravel()))
 
 
 class CellImage:

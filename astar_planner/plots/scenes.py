@@ -26,7 +26,7 @@ from astar_planner.plots.search import (
     annotate_search,
     has_room_for_costs,
 )
-from astar_planner.plots.stops import GOAL, HIGHLIGHTER, PEN, START, draw_stops
+from astar_planner.plots.stops import GOAL, HIGHLIGHTER, PEN, RING, START, draw_stops
 from astar_planner.search.grid import Exploration, sets_image
 from astar_planner.search.route_graph import Route, RouteGraph
 from astar_planner.settings import Settings
@@ -46,11 +46,14 @@ def draw_plan(
     searches: Sequence[Exploration] = (),
     zoom: bool = False,
 ) -> Picture:
-    """`stops` are the start, any via points and the goal. A failure shows what was in reach."""
+    """`stops` are the start, any via points and the goal. A failure shows its place."""
     grid = planner.grid
     places = np.array([stop[:2] for stop in stops], float)
+    trouble = None if isinstance(outcome, Path) else outcome.place
     if isinstance(outcome, Path):
         places = np.vstack([places, outcome.poses[:, :2]])
+    elif trouble:
+        places = np.vstack([places, trouble])
     picture = picture_of(grid, places, ZOOM_BORDER + body_reach(planner.settings) if zoom else None)
     if isinstance(outcome, Path):
         cells = CellImage(picture, planner, SEARCH_TINTS if searches else ())
@@ -71,6 +74,8 @@ def draw_plan(
     if planner.settings.is_shaped:
         _draw_robot(picture, planner.settings, stops, outcome)
     draw_stops(picture, stops)
+    if trouble:
+        picture.line(np.array([trouble]), "the problem", **RING)
     return picture.finish(title)
 
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
-from astar_planner.model.geometry import Pose
+from astar_planner.errors import PlanningError
+from astar_planner.model.geometry import Stop
 
 
 class FramedPose(NamedTuple):
-    pose: Pose
+    pose: Stop  # a waypoint may have no heading
     frame: str = ""  # empty for the map's
 
 
@@ -17,6 +18,19 @@ class FramedPose(NamedTuple):
 class Goal:
     stops: tuple[FramedPose, ...]  # any waypoints, then the goal itself
     stamp: str = ""  # the sender's own name for it
+
+
+class Trip(NamedTuple):
+    """What a search was asked for, in the map's frame."""
+
+    start: Stop
+    stops: tuple[Stop, ...]
+
+
+class Skipped(NamedTuple):
+    number: int  # of the waypoint, counted from 1
+    stop: Stop
+    error: PlanningError
 
 
 class State(Enum):
@@ -89,7 +103,21 @@ class Status(NamedTuple):
     error: Exception | None = None  # the reason in words, unless all is well
     distance_remaining: float = 0.0
     goal_offset: float = 0.0
-    stops_remaining: int = 0
+    stops: tuple[FramedPose, ...] = ()  # those neither passed nor skipped
+    skipped: tuple[Skipped, ...] = ()
+    trip: Trip | None = None  # of its last search
+
+    @property
+    def stops_remaining(self) -> int:
+        return len(self.stops)
+
+    @property
+    def waypoint_numbers(self) -> list[int]:
+        """Of those that are left, as they were counted in the goal."""
+        skipped = {each.number for each in self.skipped}
+        given = len(self.goal.stops) if self.goal else 0
+        kept = [number for number in range(1, given + 1) if number not in skipped]
+        return kept[len(kept) - len(self.stops) : -1]
 
     @property
     def error_name(self) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 from astar_planner.costmap.layers import NO_POINTS
 from astar_planner.errors import (
     GoalBlockedError,
+    GoalOutsideMapError,
     NoPathError,
     PlanningCancelledError,
     PlanningError,
@@ -29,6 +30,7 @@ CROWDED = 0.5  # metres; marks this near the goal may be people who stand on it
 SIDESTEP = 0.4  # metres; a way round those that adds more would only lead to their backs
 MOST_LOOKOUTS = 8  # each takes a search; more find one that a long body can get to
 EDGE_TOLERANCE = 1.0  # metres by which a stand-in for a goal beyond the map may move
+UNREACHABLE = GoalBlockedError, GoalOutsideMapError, NoPathError
 
 
 class Outcome(NamedTuple):
@@ -36,14 +38,16 @@ class Outcome(NamedTuple):
     shortfall: float = 0.0  # metres on to the next stop, if it ends at the map's edge or a lookout
     looks_at: Point | None = None  # the doubted mark that its last pose faces
     is_long_detour: bool = False  # round live obstacles, which may soon be gone
+    skipped: tuple[tuple[int, PlanningError], ...] = ()  # indices into the stops, and why
 
 
 @dataclass(frozen=True)
 class GoalSearch:
     scene: Scene
     start: Pose
-    stops: tuple[Pose, ...]
+    stops: tuple[Stop, ...]
     explorations: list[Exploration] | None  # filled for somebody who is looking
+    may_skip: bool = False
 
     def plan(self, context: Context, withdrawn: Path | None, doubts: Doubts) -> Outcome:
         """`withdrawn` is what was left of the path before."""
@@ -54,11 +58,10 @@ class GoalSearch:
         except PlanningError as error:
             if look := self._look(context, doubts, detour=math.inf):
                 return look
-            # People on the goal will leave. A costmap does not say which obstacles are people.
-            if isinstance(error, GoalBlockedError) and (
-                self.scene.settings.map_is_costmap or self._path_among(NO_POINTS, context)
-            ):
-                raise NoPathError(str(error)) from None
+            if self.may_skip and (onward := self._skip_waypoints(context, error)):
+                return onward
+            if isinstance(error, GoalBlockedError) and self._may_open(context):
+                raise NoPathError(str(error), error.place) from None
             raise
         if not self._is_long_detour(outcome.path, withdrawn, context):
             return outcome
@@ -75,7 +78,7 @@ class GoalSearch:
     def _search(self, context: Context, previous: Path | None = None) -> Outcome:
         planner = context.planner_for(self.scene)
         grid = self.scene.grid
-        off_map = [not grid.contains(grid.cell_at(x, y)) for x, y, _ in self.stops]
+        off_map = [not grid.contains(grid.cell_at(*stop[:2])) for stop in self.stops]
         stops: list[Stop] = list(self.stops)
         beyond = None
         if self.scene.settings.allow_unknown and any(off_map):
@@ -93,7 +96,27 @@ class GoalSearch:
         )
         return Outcome(path, math.dist(path.poses[-1, :2], beyond[:2]) if beyond else 0.0)
 
-    def _nearest_edge(self, planner: Planner, stop: Pose) -> Stop:
+    def _skip_waypoints(self, context: Context, error: PlanningError) -> Outcome | None:
+        """None unless the goal can then be reached, so a robot that is shut in loses none."""
+        kept = list(range(len(self.stops)))
+        skipped = []
+        while isinstance(error, UNREACHABLE) and 0 < error.leg < len(kept):
+            skipped.append((kept.pop(error.leg - 1), error))
+            try:
+                outcome = replace(self, stops=tuple(self.stops[i] for i in kept))._search(context)
+            except UNREACHABLE as next_error:
+                error = next_error
+            else:
+                return outcome._replace(
+                    skipped=tuple(skipped), is_long_detour=self._may_open(context)
+                )
+        return None
+
+    def _may_open(self, context: Context) -> bool:
+        """Whether people may be all that is in the way. A costmap does not say which they are."""
+        return self.scene.settings.map_is_costmap or bool(self._path_among(NO_POINTS, context))
+
+    def _nearest_edge(self, planner: Planner, stop: Stop) -> Stop:
         """The cell on the map's rim that is nearest a stop, of those that the robot can get to."""
         reachable = planner.reachable_from(self.start)
         if not reachable.any():  # planning says why
@@ -101,7 +124,8 @@ class GoalSearch:
         reachable[1:-1, 1:-1] = False
         rows, cols = np.nonzero(reachable)
         if not len(rows):
-            raise NoPathError("the goal is beyond the map's edge, and no way leads to that edge")
+            words = "the goal is beyond the map's edge, and no way leads to that edge"
+            raise NoPathError(words, (stop[0], stop[1]))
         x, y = planner.grid.to_world(cols + 0.5, rows + 0.5)
         nearest = np.hypot(x - stop[0], y - stop[1]).argmin()
         return x.item(nearest), y.item(nearest)

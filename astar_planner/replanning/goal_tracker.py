@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from copy import copy
 from functools import partial
 from typing import NamedTuple
 
@@ -20,7 +21,16 @@ from astar_planner.model.geometry import Pose
 from astar_planner.model.grid import Cell
 from astar_planner.model.path import Path
 from astar_planner.replanning.following import ActivePath, Arrival, Headway
-from astar_planner.replanning.goal import TRANSITIONS, FramedPose, Goal, Reason, State, Status
+from astar_planner.replanning.goal import (
+    TRANSITIONS,
+    FramedPose,
+    Goal,
+    Reason,
+    Skipped,
+    State,
+    Status,
+    Trip,
+)
 from astar_planner.replanning.goal_search import GoalSearch, Outcome
 from astar_planner.replanning.lookout import Looks
 from astar_planner.replanning.planning_thread import Job, Work
@@ -58,6 +68,8 @@ class GoalTracker:
         self._now = now
 
         self._stops = goal.stops  # those not yet passed
+        self._skipped: tuple[Skipped, ...] = ()
+        self._trip: Trip | None = None
         self._frame = ""
         self._map_id = 0
         self._robot: Pose | None = None  # None while an input is missing
@@ -81,7 +93,9 @@ class GoalTracker:
             error=self._error,
             distance_remaining=self._last.remaining if self._last and has_way_to_go else 0.0,
             goal_offset=self._offset,
-            stops_remaining=len(self._stops),
+            stops=self._stops,
+            skipped=self._skipped,
+            trip=self._trip,
         )
 
     def change(self, reason: Reason, error: Exception | None = None) -> None:
@@ -115,7 +129,9 @@ class GoalTracker:
         scene = snapshot.usable_scene()
         stand_in = self._arrival.stand_in
         stops = (stand_in,) if stand_in else tuple(stop.pose for stop in self._stops)
-        search = GoalSearch(scene, robot, stops, explorations)
+        search = GoalSearch(
+            scene, robot, stops, explorations, snapshot.settings.skip_blocked_waypoints
+        )
         work: Work
         if self.active is None:
             doubts = self._looks.doubts(snapshot)
@@ -137,6 +153,7 @@ class GoalTracker:
         if attempt == self._attempt:
             return None
         self._attempt = attempt
+        self._trip = Trip(robot, stops)
         self.wants_result = True
         return work
 
@@ -153,7 +170,7 @@ class GoalTracker:
             self._note_refusal(error, job, scene)
         else:
             if outcome is not None and not self._waits_instead(outcome, snapshot):
-                self._adopt(ActivePath(outcome, job.scene), scene)
+                self._adopt(outcome, job.scene, scene)
 
     def _located_robot(self, snapshot: Snapshot) -> Pose | None:
         """None, with the state changed, unless every input is good."""
@@ -234,7 +251,7 @@ class GoalTracker:
         if self.active is not None:  # there was only no better way
             return
         if job.scene.grid is not scene.grid:  # a newer map may have a place for the goal
-            error = NoPathError(str(error))
+            error = NoPathError(str(error), error.place)
         is_closed = isinstance(error, NoPathError | StartBlockedError)
         self.change(Reason.NO_WAY if is_closed else Reason.SEARCH_REFUSED, error)
         if isinstance(error, PlanningTimeoutError):
@@ -250,7 +267,8 @@ class GoalTracker:
             self._detours_from = min(self._detours_from, self._now + wait)
             if self._now < self._detours_from:
                 words = f"an obstacle is in the way, so waiting detour_wait {wait:g} s"
-                self.change(Reason.PASSER_BY, NoPathError(words))
+                place = outcome.skipped[0][1].place if outcome.skipped else None
+                self.change(Reason.PASSER_BY, NoPathError(words, place))
                 return True
         leads_to_edge = outcome.shortfall and not outcome.looks_at
         if leads_to_edge and outcome.path.length < NEAR_THE_EDGE and self.active is None:
@@ -259,13 +277,15 @@ class GoalTracker:
             return True
         return False
 
-    def _adopt(self, found: ActivePath, scene: Scene) -> None:
-        planned_on = found.checked_on
+    def _adopt(self, outcome: Outcome, planned_on: Scene, scene: Scene) -> None:
+        found = ActivePath(outcome, planned_on)
         self._attempt = None
         if self._robot is None or not found.holds(scene, self._robot):
             return
         if self.state is not State.FOLLOWING:
             self.change(Reason.PATH_FOUND)
+        if outcome.skipped:
+            self._skip(dict(outcome.skipped))
         self.active = found
         self._last = found
         self._attempt = Attempt(planned_on)
@@ -274,6 +294,12 @@ class GoalTracker:
         if not self._arrival.is_settled:
             self._offset = found.shortfall or found.path.goal_offset
 
+    def _skip(self, errors: dict[int, PlanningError]) -> None:
+        numbers = self.status.waypoint_numbers
+        for index, error in sorted(errors.items()):
+            self._skipped += (Skipped(numbers[index], self._stops[index].pose, error),)
+        self._stops = tuple(stop for index, stop in enumerate(self._stops) if index not in errors)
+
     def _wait(self, reason: Reason, seconds: float, patience: float) -> None:
         transition = TRANSITIONS[reason]
         wait = transition.while_waiting if self.state is State.WAITING else transition.while_blocked
@@ -281,5 +307,6 @@ class GoalTracker:
         if self._waited[wait.clock] >= (patience if wait.seconds is None else wait.seconds):
             self.state = wait.then
             if self._error and wait.then is State.FAILED:
-                self._error = type(self._error)(f"gave up waiting: {self._error}")
+                self._error = copy(self._error)  # other goals and requests may share it
+                self._error.args = (f"gave up waiting: {self._error}",)
                 self._withdraw()

@@ -15,7 +15,7 @@ from astar_planner.costmap.collision import Disc, clearance
 from astar_planner.footprint import depths
 from astar_planner.kernels.cells import MARK, WALL
 from astar_planner.model.arrays import WorldPoints
-from astar_planner.model.geometry import Point, Pose, wrap_angle
+from astar_planner.model.geometry import Point, Pose, Stop, wrap_angle
 from astar_planner.model.path import Path
 from astar_planner.planning.validity import is_valid
 from astar_planner.replanning.sensing.marks import Marks
@@ -89,7 +89,7 @@ def first_obstruction(path: Path, marks: WorldPoints, scene: Scene) -> Obstructi
     return found
 
 
-def lookouts(scene: Scene, start: Pose, mark: Point, doubts: Doubts) -> Iterator[Pose]:
+def lookouts(scene: Scene, start: Stop, mark: Point, doubts: Doubts) -> Iterator[Pose]:
     """Poses that fit the robot and face the mark with nothing between, the most useful first."""
     settings = scene.settings
     room = _front(settings) + (0 if settings.allow_reversing else settings.minimum_turning_radius)

@@ -56,6 +56,7 @@ class PlanningThread:
     """Jobs run in order, on `executor`'s one thread. Tables are built on `table_executor`'s."""
 
     def __init__(self, executor: Executor, table_executor: Executor | None = None) -> None:
+        self.is_compiling = True  # or loading kernels that were compiled before; jobs wait
         self._executor = executor
         self._table_executor = table_executor
         self._planner: Planner | None = None
@@ -68,11 +69,6 @@ class PlanningThread:
     @property
     def has_tables(self) -> bool:
         return bool((planner := self._planner) and planner.has_tables)
-
-    @property
-    def is_ready(self) -> bool:
-        """Whether the first compile is over."""
-        return self._compiled_for is not None
 
     def stop(self) -> None:
         if self._newest is not None:
@@ -116,12 +112,14 @@ class PlanningThread:
         """Plans now, since the supervisor's own checks must never wait for the compiler."""
         kind = settings.is_shaped, with_lanes
         if self._compiled_for != kind:
+            self.is_compiling = True
             gc.disable()  # each collection would walk Numba's objects, for tens of ms
             try:
                 warm_up_replans(settings, with_lanes)
             finally:
                 gc.freeze()
                 gc.enable()
+                self.is_compiling = False
             self._compiled_for = kind
             if self._table_executor is not None:
                 self._table_executor.submit(warm_up, settings, with_lanes)

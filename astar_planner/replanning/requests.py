@@ -7,7 +7,7 @@ from functools import partial
 from astar_planner.errors import NoPathError, PlanningError
 from astar_planner.model.path import Path
 from astar_planner.planning.validity import is_valid
-from astar_planner.replanning.goal import FramedPose
+from astar_planner.replanning.goal import FramedPose, Trip
 from astar_planner.replanning.planning_thread import Context, Job, Work
 from astar_planner.replanning.snapshot import Snapshot
 
@@ -27,6 +27,7 @@ class Request:
 
     outcome: Path | Exception | None = None
     frame: str = ""
+    trip: Trip | None = None
     _attempts: int = 0
 
     def search(self, snapshot: Snapshot) -> Work | None:
@@ -39,6 +40,7 @@ class Request:
         except (PlanningError, ValueError) as error:
             self.outcome = error
             return None
+        self.trip = Trip(start, (*via, goal))
 
         def work(context: Context) -> Path:
             plan = partial(

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 from astar_planner.costmap.layers import Layers
 from astar_planner.errors import InputError
-from astar_planner.model.geometry import Pose
+from astar_planner.model.geometry import Pose, Stop
 from astar_planner.node_settings import NodeSettings
 from astar_planner.planning.route_keeping import give_same_paths
 from astar_planner.replanning.sensing.marks import Marks
@@ -72,5 +72,6 @@ class Snapshot(NamedTuple):
     def robot(self) -> Pose:
         return self.localisation.robot(self.frame)
 
-    def in_map_frame(self, pose: Pose, frame: str) -> Pose:
-        return self.localisation.express(pose, frame or self.frame, self.frame)
+    def in_map_frame(self, stop: Stop, frame: str) -> Stop:
+        x, y, yaw = (*stop, 0.0)[:3]
+        return self.localisation.express((x, y, yaw), frame or self.frame, self.frame)[: len(stop)]

@@ -27,7 +27,7 @@ logger = logging.getLogger(__name__)
 class Decision:
     publishes: bool = False
     path: Path | None = None  # None for the empty path
-    statuses: list[Status] = field(default_factory=list)  # one for each change of state
+    statuses: list[Status] = field(default_factory=list)  # one for each change of state or leg
     answered: list[Request] = field(default_factory=list)
     explorations: list[Exploration] = field(default_factory=list)
     costmap: Job | None = None  # that has drawn it
@@ -199,6 +199,7 @@ class Supervisor:
         status = self.status
         old = self._reported
         is_same_state = status.goal is old.goal and status.state is old.state
-        if not is_same_state or status.error_name != old.error_name:
+        is_same_leg = status.stops_remaining == old.stops_remaining
+        if not (is_same_state and is_same_leg) or status.error_name != old.error_name:
             self._next.statuses.append(status)
             self._reported = status

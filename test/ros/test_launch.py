@@ -158,7 +158,9 @@ def test_a_refused_parameter_ends_the_switch(probe, their_nav2, tmp_path):
 
 
 @needs_launch
-@pytest.mark.parametrize(("name", "last_words"), [("planner", "Planning"), ("nav2", "Nav2 starts")])
+@pytest.mark.parametrize(
+    ("name", "last_words"), [("planner", "Compiling"), ("nav2", "Nav2 starts")]
+)
 def test_no_argument_leaks_to_a_later_launch_file(probe, their_nav2, tmp_path, name, last_words):
     (tmp_path / "both.launch.xml").write_text(AFTER_OURS.format(name=name))
     launch = probe.run(["ros2", "launch", tmp_path / "both.launch.xml", *their_nav2])

@@ -10,14 +10,12 @@ from nav_msgs.msg import OccupancyGrid, Path
 from nav_msgs.srv import GetPlan
 from rcl_interfaces.srv import DescribeParameters
 from rclpy.qos import QoSProfile, ReliabilityPolicy
-from visualization_msgs.msg import MarkerArray
 
 from astar_planner.node_settings import NodeSettings
 from support.messages import grid_message
 from support.oracles import least_clearance, steps
 from support.planner_node import LATCHED, PlannerClient, poses_of, stamped
-from support.shared import ROOT
-from support.worlds import room, two_doors
+from support.worlds import room
 
 BOX = room((2.5, 0, 3.5, 2))
 BEST_EFFORT = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
@@ -177,18 +175,6 @@ def test_make_plan_leaves_the_active_goal_alone_and_cancel_drops_it(probe):
     planner.send_grid(room())
     assert planner.is_quiet()
     planner.wait_for_state("idle")
-
-
-def test_rviz_gets_the_costmap_the_search_and_the_lanes(probe):
-    planner = PlannerClient(probe, two_doors())
-    costmaps = probe.collect(OccupancyGrid, "astar_planner/costmap", LATCHED)
-    assert {0, 99, 100} < set(probe.wait_for(lambda: costmaps)[0].data)
-    explored = probe.collect(OccupancyGrid, "astar_planner/explored")
-    probe.wait_for(lambda: len(planner.plan_to(5, 3)) and not probe.idle(0.1) and explored)
-    assert len(set(explored[0].data)) == 3
-    markers = probe.collect(MarkerArray, "astar_planner/route_graph", LATCHED)
-    assert planner.set(route_graph=str(ROOT / "maps/office_lanes.geojson")).successful
-    assert all(marker.points for marker in probe.wait_for(lambda: markers)[0].markers)
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

@@ -1,4 +1,4 @@
-"""Lanes, zones and the robot's body as RViz markers."""
+"""RViz markers: their shapes and colours, and those for lanes, zones and a path."""
 
 from itertools import islice
 
@@ -8,9 +8,11 @@ from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from astar_planner.model.arrays import WorldPoints
-from astar_planner.model.path import Path
+from astar_planner.model.outlines import outline_of, placed
+from astar_planner.model.path import Path, step_gears
 from astar_planner.model.zones import Zones
 from astar_planner.search.route_graph import RouteGraph
+from astar_planner.settings import Settings
 
 # More would be slow to send and to draw.
 MOST_LANES = 20_000
@@ -20,68 +22,89 @@ ZONE_ARROW_SPACING = 1.5
 BODY_SPACING = 0.5  # metres, or radians in a turn on the spot
 ARROWHEAD = 0.2
 TEAL = ColorRGBA(g=0.6, b=0.5, a=1.0)
-BLUE = ColorRGBA(r=0.1, g=0.4, b=0.85, a=0.7)
+BLUE = ColorRGBA(r=0.09, g=0.39, b=0.84, a=1.0)
+PALE_BLUE = ColorRGBA(r=0.09, g=0.39, b=0.84, a=0.4)
+PURPLE = ColorRGBA(r=0.75, g=0.15, b=0.8, a=1.0)
 ORANGE = ColorRGBA(r=0.9, g=0.5, a=1.0)
+# Heights in metres, which decide what covers what. The path lies at 0.02.
+ON_THE_FLOOR = 0.01
+OVER_THE_PATH = 0.04
 
 
-def lane_markers(graph: RouteGraph | None, header: Header) -> MarkerArray:
+def marker_array(markers: list[Marker], header: Header) -> MarkerArray:
+    """An empty list removes what was shown before."""
+    for number, marker in enumerate(markers):
+        marker.header = header
+        marker.id = number
+    return MarkerArray(markers=markers or [Marker(header=header, action=Marker.DELETEALL)])
+
+
+def lane_markers(graph: RouteGraph | None, pixel: float) -> list[Marker]:
+    """Here and below, `pixel` is the size of one in metres."""
     if graph is None or graph.points is None:
-        return _nothing(header)
+        return []
     tails = graph.points[graph.sources[:MOST_LANES]]
     heads = graph.points[graph.targets[:MOST_LANES]]
-    lanes = _marker(header, "lanes", Marker.LINE_LIST, 0.03, TEAL, _arrows(tails, heads, 0.6))
-    nodes = _marker(header, "nodes", Marker.SPHERE_LIST, 0.15, TEAL, graph.points[:MOST_LANES])
-    return MarkerArray(markers=[lanes, nodes])
+    return [
+        drawn("lanes", arrows(tails, heads, 0.6), 1.5 * pixel, TEAL),
+        drawn("nodes", graph.points[:MOST_LANES], 6 * pixel, TEAL, kind=Marker.SPHERE_LIST),
+    ]
 
 
-def zone_markers(zones: Zones | None, header: Header) -> MarkerArray:
+def zone_markers(zones: Zones | None, pixel: float) -> list[Marker]:
     shown = list(islice(zones or (), MOST_ZONES))
-    if not shown:
-        return _nothing(header)
-    lines = [_outline(ring) for zone in shown for ring in zone.rings]
+    lines = [edges(ring) for zone in shown for ring in zone.rings]
     for zone in shown:
         if zone.direction is not None:
             places = zone.arrow_places(ZONE_ARROW_SPACING, MOST_LANES // len(shown))
             half = ARROWHEAD * 1.5 * np.array([np.cos(zone.direction), np.sin(zone.direction)])
-            lines.append(_arrows(places - half, places + half, 1.0).reshape(-1, 2))
-    marker = _marker(header, "zones", Marker.LINE_LIST, 0.03, ORANGE, np.concatenate(lines))
-    return MarkerArray(markers=[marker])
+            lines.append(arrows(places - half, places + half, 1.0))
+    return [drawn("zones", np.concatenate(lines), 1.5 * pixel, ORANGE)] if lines else []
 
 
-def body_markers(polygon: WorldPoints | None, path: Path | None, header: Header) -> MarkerArray:
-    if polygon is None or path is None:
-        return _nothing(header)
-    # As x + iy, so that a product turns the outline.
-    places = path.poses[:, :2] @ (1, 1j)
-    headings = np.exp(1j * path.poses[:, 2])
-    along = np.append(0, (np.abs(np.diff(places)) + np.abs(np.diff(headings))).cumsum())
+def drive_markers(path: Path | None, settings: Settings, pixel: float) -> list[Marker]:
+    """The body along the path, and the steps that are driven in reverse."""
+    if path is None or not settings.is_shaped:
+        return []
+    poses = path.poses
+    moves = np.hypot(*np.diff(poses[:, :2], axis=0).T)
+    along = np.append(0, (moves + np.abs(np.diff(np.unwrap(poses[:, 2])))).cumsum())
     count = min(int(along[-1] / BODY_SPACING) + 2, MOST_BODIES)
-    shown = along.searchsorted(np.linspace(0, along[-1], count))
-    edges = _outline(polygon) @ (1, 1j)
-    lines = (places[shown, None] + headings[shown, None] * edges).view(float)
-    return MarkerArray(markers=[_marker(header, "body", Marker.LINE_LIST, 0.015, BLUE, lines)])
+    shown = poses[along.searchsorted(np.linspace(0, along[-1], count))]
+    steps = np.stack([poses[:-1, :2], poses[1:, :2]], axis=1)[step_gears(poses) < 0]
+    return [
+        drawn("body", placed(edges(outline_of(settings)), shown), pixel, PALE_BLUE),
+        drawn("reversing", steps, 6 * pixel, PURPLE, OVER_THE_PATH),
+    ]
 
 
-def _outline(ring: WorldPoints) -> WorldPoints:
-    return np.column_stack([ring, np.roll(ring, -1, axis=0)]).reshape(-1, 2)
-
-
-def _arrows(tails: WorldPoints, heads: WorldPoints, share: float) -> WorldPoints:
-    """Pairs of points for lines with an arrowhead at that `share` of their length."""
-    along = (heads - tails) / np.hypot(*(heads - tails).T).clip(1e-9)[:, None] * ARROWHEAD
-    across = along[:, ::-1] * (0.5, -0.5)
-    tips = tails + share * (heads - tails)
-    return np.stack([tails, heads, tips, tips - along + across, tips, tips - along - across], 1)
-
-
-def _marker(
-    header: Header, name: str, kind: int, size: float, colour: ColorRGBA, points: WorldPoints
+def drawn(
+    name: str,
+    points: WorldPoints,
+    width: float,
+    colour: ColorRGBA,
+    height: float = ON_THE_FLOOR,
+    kind: int = Marker.LINE_LIST,
 ) -> Marker:
-    marker = Marker(header=header, ns=name, type=kind, color=colour)
-    marker.scale.x = marker.scale.y = marker.scale.z = size
-    marker.points = [Point(x=x, y=y) for x, y in points.reshape(-1, 2).tolist()]
+    marker = Marker(ns=name, type=kind, color=colour)
+    marker.scale.x = marker.scale.y = marker.scale.z = width
+    marker.points = [Point(x=x, y=y, z=height) for x, y in points.reshape(-1, 2).tolist()]
+    if not marker.points:
+        marker.action = Marker.DELETE
     return marker
 
 
-def _nothing(header: Header) -> MarkerArray:
-    return MarkerArray(markers=[Marker(header=header, action=Marker.DELETEALL)])
+def edges(ring: WorldPoints) -> WorldPoints:
+    """Pairs of points."""
+    return np.column_stack([ring, np.roll(ring, -1, axis=0)]).reshape(-1, 2)
+
+
+def arrows(
+    tails: WorldPoints, heads: WorldPoints, share: float, head: float = ARROWHEAD
+) -> WorldPoints:
+    """Pairs of points for lines with an arrowhead at that `share` of their length."""
+    along = (heads - tails) / np.hypot(*(heads - tails).T).clip(1e-9)[:, None] * head
+    across = along[:, ::-1] * (0.5, -0.5)
+    tips = tails + share * (heads - tails)
+    ends = [tails, heads, tips, tips - along + across, tips, tips - along - across]
+    return np.stack(ends, axis=1).reshape(-1, 2)

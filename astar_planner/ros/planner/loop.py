@@ -12,7 +12,7 @@ from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 
 from astar_planner.errors import PlanningError
-from astar_planner.replanning.goal import Goal, Reason, State, Status
+from astar_planner.replanning.goal import FramedPose, Goal, Reason, State, Status
 from astar_planner.replanning.planning_thread import Job, PlanningThread
 from astar_planner.replanning.requests import Request
 from astar_planner.replanning.sensing.clears import Clear
@@ -20,6 +20,7 @@ from astar_planner.replanning.snapshot import Snapshot
 from astar_planner.replanning.supervisor import Decision, Supervisor
 from astar_planner.ros.planner.diagnostics import Diagnostics
 from astar_planner.ros.planner.displays import Displays
+from astar_planner.ros.planner.goal_display import GoalDisplay
 from astar_planner.ros.planner.listeners import Listeners
 from astar_planner.ros.planner.plan_publisher import PlanPublisher
 
@@ -37,6 +38,8 @@ class Loop:
         self.diagnostics = Diagnostics(node, self.thread)
         self._plan = PlanPublisher(node)
         self._displays = Displays(node)
+        self._goal_display = GoalDisplay(node, self.diagnostics)
+        self.next_waypoints: tuple[FramedPose, ...] = ()  # for the next goal on `goal_pose`
         self.on_status: Callable[[Status], None] = lambda _status: None
         self._waiting: dict[Request, Callable[[], None]] = {}
         self._held: deque[Request] = deque()  # until the costmap reflects the clears before them
@@ -60,6 +63,7 @@ class Loop:
         self.step()
 
     def cancel(self) -> None:
+        self.next_waypoints = ()
         self.supervisor.cancel()
         self.step()
 
@@ -102,11 +106,8 @@ class Loop:
     def _publish(self, decision: Decision, snapshot: Snapshot) -> None:
         if decision.publishes:
             self._plan.publish(decision.path, snapshot.frame)
-            self._displays.show_path(decision.path, snapshot)
         self.diagnostics.note(decision, snapshot.fault or self._pose_fault, self.supervisor.status)
-        self._displays.show_searches(decision.explorations, snapshot)
-        if decision.costmap is not None:
-            self._displays.show_costmap(decision.costmap, snapshot)
+        self._displays.show(decision, snapshot)
         for status in decision.statuses:
             self.on_status(status)
         for request in decision.answered:
@@ -120,6 +121,7 @@ class Loop:
     def _tick(self) -> None:
         if snapshot := self.step():
             self._displays.refresh(snapshot)
+            self._goal_display.refresh(snapshot, self.next_waypoints)
         inputs = self.listeners.inputs
         is_idle = not self.supervisor.status.state.is_active
         self._pose_fault = inputs.pose_fault() if is_idle else None

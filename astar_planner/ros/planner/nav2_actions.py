@@ -10,6 +10,7 @@ from rclpy.node import Node
 from std_msgs.msg import Header
 
 from astar_planner.model.path import Path
+from astar_planner.replanning.goal import Trip
 from astar_planner.replanning.requests import Request
 from astar_planner.ros.convert.nav2_fields import PLANNING_ACTIONS, report_error, stops_of
 from astar_planner.ros.convert.paths import NO_POSES, action_reply, path_bytes
@@ -44,9 +45,11 @@ class Nav2Actions(SwitchedActions):
             return
         previous = self._last_paths.get(goal.server)
         request = Request(start, stops, previous=previous, cancelled=lambda: goal.is_cancelling)
-        self._loop.ask(request, lambda: answer(request.outcome, request.frame))
+        self._loop.ask(request, lambda: answer(request.outcome, request.frame, request.trip))
 
-    def _answer(self, goal: ActionGoal, began: float, outcome: Any, frame: str) -> None:
+    def _answer(
+        self, goal: ActionGoal, began: float, outcome: Any, frame: str, trip: Trip | None = None
+    ) -> None:
         response = goal.server.new_response(goal, succeeded=isinstance(outcome, Path))
         response.result.planning_time = Duration(seconds=time.perf_counter() - began).to_msg()
         if goal.is_cancelling:
@@ -56,7 +59,7 @@ class Nav2Actions(SwitchedActions):
             self._last_paths[goal.server] = outcome
         else:
             poses = NO_POSES
-            self._loop.diagnostics.note_failure(f"Nav2's request failed: {outcome}")
+            self._loop.diagnostics.note_failure(f"Nav2's request failed: {outcome}", trip)
             report_error(response.result, outcome)
         header = Header(stamp=self._node.get_clock().now().to_msg(), frame_id=frame)
         goal.server.finish(goal, action_reply(response, poses, header))

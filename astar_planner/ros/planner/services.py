@@ -6,6 +6,7 @@ from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 
 from astar_planner.model.path import Path
+from astar_planner.replanning.goal import Trip
 from astar_planner.replanning.requests import Request
 from astar_planner.ros.convert.paths import NO_POSES, plan_reply
 from astar_planner.ros.io.qos import BUSY_SERVICE
@@ -34,10 +35,14 @@ class Services:
         except ValueError as error:
             self._answer(reply, error, self._loop.frame)
         else:
-            self._loop.ask(request, lambda: self._answer(reply, request.outcome, request.frame))
+            self._loop.ask(
+                request, lambda: self._answer(reply, request.outcome, request.frame, request.trip)
+            )
 
-    def _answer(self, reply: Reply, outcome: Path | Exception | None, frame: str) -> None:
+    def _answer(
+        self, reply: Reply, outcome: Path | Exception | None, frame: str, trip: Trip | None = None
+    ) -> None:
         if not isinstance(outcome, Path):
-            self._loop.diagnostics.note_failure(f"make_plan failed: {outcome}")
+            self._loop.diagnostics.note_failure(f"make_plan failed: {outcome}", trip)
         poses = outcome.poses if isinstance(outcome, Path) else NO_POSES
         reply(plan_reply(poses, Header(stamp=self._clock.now().to_msg(), frame_id=frame)))
