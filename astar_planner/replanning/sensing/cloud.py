@@ -7,7 +7,14 @@ import numpy as np
 
 from astar_planner.model.arrays import Array
 from astar_planner.model.geometry import Pose, compose
-from astar_planner.replanning.sensing.observation import Observation, Walls, is_in_body
+from astar_planner.replanning.sensing.observation import (
+    NOISE,
+    Observation,
+    Walls,
+    body_reach,
+    directions,
+    is_in_body,
+)
 from astar_planner.replanning.sensing.scan import LONGEST_RANGE, History
 
 SECTORS = 180  # more clear closer to a thing's edge, and need a denser cloud
@@ -15,6 +22,7 @@ SECTOR = math.tau / SECTORS
 MOST_POINTS = 80_000  # more find thinner things, and cost time; this is every other pixel of VGA
 LOWEST_SENSOR = 0.02  # metres; a frame nearer the floor is the robot's or the map's, and no lens
 LOW_VIEW = 0.3  # metres; a camera that sees a piece of floor is taken to see this high above it
+BLIND_RANGE = 0.6  # metres; a camera this near a wall may be blind, not broken
 MARK_HEIGHT = 0.1  # metres above a thing's lowest hit, which may be at the very edge of the view
 
 
@@ -24,18 +32,24 @@ class Cloud:
     mount: Array  # 4 x 4: from the cloud's frame to the robot's
     points: Array  # [row, col], with the fields x, y and z
 
-    def observe(self, walls: Walls, _history: History) -> Observation:
+    def observe(self, walls: Walls, history: History) -> Observation:
         """ValueError if it does not show that the sensor works."""
         settings = walls.settings
         knows_lens = self.mount[2, 3] >= LOWEST_SENSOR
         lens = self.mount[:3, 3] if knows_lens else np.array([0.0, 0.0, LOW_VIEW])
         x, y, z = self._seen_from(lens[0], lens[1])
-        if not len(x) and not settings.scan_invalid_is_free:
-            raise ValueError(
-                "it has no valid point. If it is empty where nothing is in range, set "
-                "scan_invalid_is_free"
-            )
         origin = np.array(compose(self.base, (lens[0], lens[1], 0.0))[:2])
+        if len(x):
+            history.view = math.atan2(y.sum(), x.sum()) - self.base[2]
+        elif not settings.scan_invalid_is_free:
+            blind_to = BLIND_RANGE if knows_lens else BLIND_RANGE + body_reach(settings)
+            heading = directions(np.array([self.base[2] + history.view]))
+            ahead = origin + np.arange(0, blind_to, NOISE)[:, None] * heading
+            if not history.explains(ahead, walls).any():
+                raise ValueError(
+                    "it has no valid point. If it is empty where nothing is in range, set "
+                    "scan_invalid_is_free"
+                )
         distances = np.sqrt(x * x + y * y)
         is_obstacle = (z >= settings.min_obstacle_height) & (z <= settings.max_obstacle_height)
 

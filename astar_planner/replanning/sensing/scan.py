@@ -31,6 +31,13 @@ class History:
     marks: WorldPoints = field(default_factory=lambda: np.empty((0, 2)))
     has_seen_out: Array = field(default_factory=lambda: np.empty(0, bool))  # by beam
     reports_too_close: bool = False  # simulated lidars look straight through such things
+    view: float = 0.0  # a camera's middle bearing on the robot
+
+    def explains(self, points: WorldPoints, walls: Walls) -> Array:
+        """Whether a wall or a mark is at each point."""
+        cells = cells_round(points, walls.grid, NOISE)
+        is_marked = np.isin(cells, walls.grid.flat_indices(self.marks)).any(axis=0)
+        return walls.are_near(points, NOISE) | is_marked
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,7 +142,6 @@ class Scan:
         count = min(math.ceil(2 * self.range_min / grid.resolution), MOST_SAMPLES)
         steps = np.linspace(self.range_min, 0, count, endpoint=False)
         points = (self.sensor[:2] + headings[:, None] * steps[:, None]).reshape(-1, 2)
-        is_marked = np.isin(cells_round(points, grid, NOISE), grid.flat_indices(history.marks))
-        is_known = walls.are_near(points, NOISE) | is_marked.any(axis=0)
+        is_known = history.explains(points, walls)
         points = points[np.repeat(~is_known.reshape(-1, count).any(axis=1), count)]
         return points[~is_in_body(points, self.base, walls.settings)]

@@ -199,6 +199,17 @@ def test_a_camera_does_not_mark_the_robots_own_forks():
     assert not len(store.absorb(cloud_of([(1.5, 1.7, 0.1, 2.35, 2.3, 0.2)], POSE)))
 
 
+@each_frame
+def test_a_camera_that_is_too_near_a_known_wall_to_see_has_not_failed(in_base_frame):
+    store = Store()
+    store.sensors.declare([], ["Cloud"])
+    store.absorb(cloud_of([(5, 0, 0, 6, 4, 2)], (4.75, 2, 0), in_base_frame=in_base_frame))
+    store.sensors.check(store.now, 1.0)
+    store.absorb(cloud_of([], (4.75, 2, 1.6), in_base_frame=in_base_frame, depth=0), seconds=2)
+    with pytest.raises(InputError, match="no valid point"):
+        store.sensors.check(store.now, 1.0)
+
+
 def test_a_covered_camera_has_failed():
     store = Store()
     store.sensors.declare([], ["Cloud"])
