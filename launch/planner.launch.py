@@ -63,6 +63,7 @@ def nodes(context: LaunchContext) -> list[Node]:
         return Node(
             package=package,
             executable=executable,
+            exec_name=executable,  # or the log would name any launch-prefix
             namespace=given["namespace"],
             parameters=[each for each in (*parameters, switch("use_sim_time")) if each],
             remappings=remappings,

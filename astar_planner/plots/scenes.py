@@ -7,9 +7,10 @@ import numpy as np
 
 from astar_planner.errors import PlanningError
 from astar_planner.model.arrays import Array
+from astar_planner.model.outlines import body_reach
 from astar_planner.model.path import Path
 from astar_planner.planning.planner import Planner
-from astar_planner.plots.body import body_reach, draw_bodies, draw_drive
+from astar_planner.plots.body import draw_bodies, draw_drive
 from astar_planner.plots.cells import CellImage, picture_of
 from astar_planner.plots.picture import Picture, styled
 from astar_planner.plots.route_graph import (

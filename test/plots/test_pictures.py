@@ -100,6 +100,14 @@ def test_a_failure_shows_its_reason_and_what_was_in_reach():
     assert "walls separate" in picture.axes.get_title("left")
 
 
+def test_a_ring_marks_the_place_of_a_failure_even_when_zoomed():
+    error = PlanningError("too narrow", place=(5, 3))
+    picture = draw_plan("map", Planner(room()), [(2, 1), (3, 1)], error, zoom=True)
+    rim = 12 / 72 * picture.figure.dpi / picture.pixels_per_metre
+    assert Rendered(picture).at((5 + rim, 3)) == rgb(stops.GOAL)
+    assert "the problem" in legend(picture)
+
+
 def test_a_goal_just_off_the_map_is_shown_but_a_distant_one_does_not_shrink_the_map():
     near = picture_of_plan(Planner(room()), (3, 2), (8, 2))
     assert Rendered(near).at((8, 2)) == rgb(stops.GOAL)

@@ -8,7 +8,7 @@ from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from astar_planner.model.arrays import WorldPoints
-from astar_planner.model.outlines import outline_of, placed
+from astar_planner.model.outlines import outline_of, placed, poses_to_draw
 from astar_planner.model.path import Path, step_gears
 from astar_planner.model.zones import Zones
 from astar_planner.search.route_graph import RouteGraph
@@ -17,9 +17,7 @@ from astar_planner.settings import Settings
 # More would be slow to send and to draw.
 MOST_LANES = 20_000
 MOST_ZONES = 2000
-MOST_BODIES = 60
 ZONE_ARROW_SPACING = 1.5
-BODY_SPACING = 0.5  # metres, or radians in a turn on the spot
 ARROWHEAD = 0.2
 TEAL = ColorRGBA(g=0.6, b=0.5, a=1.0)
 BLUE = ColorRGBA(r=0.09, g=0.39, b=0.84, a=1.0)
@@ -67,10 +65,7 @@ def drive_markers(path: Path | None, settings: Settings, pixel: float) -> list[M
     if path is None or not settings.is_shaped:
         return []
     poses = path.poses
-    moves = np.hypot(*np.diff(poses[:, :2], axis=0).T)
-    along = np.append(0, (moves + np.abs(np.diff(np.unwrap(poses[:, 2])))).cumsum())
-    count = min(int(along[-1] / BODY_SPACING) + 2, MOST_BODIES)
-    shown = poses[along.searchsorted(np.linspace(0, along[-1], count))]
+    shown = poses[np.r_[0, poses_to_draw(settings, poses, 20 * pixel), -1]]
     steps = np.stack([poses[:-1, :2], poses[1:, :2]], axis=1)[step_gears(poses) < 0]
     return [
         drawn("body", placed(edges(outline_of(settings)), shown), pixel, PALE_BLUE),

@@ -25,7 +25,7 @@ PERIOD = 0.1  # seconds; less moves the robot more smoothly, for more CPU time
 UNWATCHED_PERIOD = 1.0  # for a subscriber's first message
 MOST_WAYPOINTS = 50
 LETTER = 22  # pixels
-LINE_LENGTH = 95  # letters
+LINE_LENGTH = 105  # letters
 MOST_LINES = 5
 HEIGHT = 0.06  # metres, over every other marker
 GREEN = ColorRGBA(r=0.08, g=0.6, b=0.29, a=1.0)
@@ -119,8 +119,8 @@ def _markers(sight: Sight) -> list[Marker]:
         if stop is not None:
             dot = np.array([stop[:2]])
             markers.append(drawn("waypoints", dot, 13 * pixel, colour, HEIGHT, Marker.SPHERE_LIST))
-            above = stop[0], stop[1] + LETTER * pixel
-            markers.append(_text("waypoints", label, above, pixel, colour))
+            beside = stop[0] + 16 * pixel, stop[1] + 18 * pixel
+            markers.append(_text("waypoints", label, beside, pixel, INK))
     for place in sight.failures:
         ring = drawn("failure", edges(28 * pixel * CIRCLE), 4 * pixel, RED, HEIGHT)
         ring.pose.position.x, ring.pose.position.y = map(float, place)
