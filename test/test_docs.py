@@ -9,7 +9,7 @@ from astar_planner import limits
 from astar_planner.node_settings import NodeSettings
 from support.shared import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -52,6 +52,14 @@ def test_the_python_examples_run(page, monkeypatch):
     assert examples
     monkeypatch.chdir(ROOT)
     exec("\n".join(examples), {})
+
+
+def test_the_tutorials_parameter_files_are_accepted():
+    examples = re.findall(r"```yaml\n(.*?)```", read("tutorial"), re.DOTALL)
+    assert examples
+    for example in examples:
+        sections = yaml.safe_load(example).values()
+        NodeSettings(**{k: v for each in sections for k, v in each["ros__parameters"].items()})
 
 
 @each_page

@@ -75,6 +75,13 @@ def test_pip_and_rosdep_install_the_same_libraries():
     assert from_pip == {key for key in declared("exec_depend") if key.startswith("python3-")}
 
 
+def test_a_robots_venv_gets_the_versions_that_the_package_asks_for():
+    lines = (ROOT / "requirements/robot.txt").read_text().splitlines()
+    for name in ("numba", "numpy", "PyYAML"):
+        (wanted,) = (each for each in setup_argument("install_requires") if each.startswith(name))
+        assert any(line.startswith(wanted) for line in lines)
+
+
 def test_both_files_describe_the_same_release():
     for field in ("version", "description", "license"):
         assert MANIFEST.findtext(field) == setup_argument(field)
