@@ -115,6 +115,7 @@ class Figures:
     askew: float
     metres: float
     seconds: float
+    changed_route: bool
 
 
 def follow(site, trip):
@@ -134,10 +135,11 @@ def follow(site, trip):
         askew=abs(wrap_angle(track[-1, 2] - trip.goal[2])),
         metres=trip.routes[0].length,
         seconds=len(track) * CONTROL_PERIOD,
+        changed_route=len(trip.routes) > 1,
     )
     assert figures.clearance > 0, "contact"
     # A new route may begin with a move that a robot at speed cannot make at once.
-    assert figures.error < 0.05 or len(trip.routes) > 1, figures
+    assert figures.error < 0.05 or figures.changed_route, figures
     assert figures.miss < 0.05, figures
     assert figures.askew < 0.05, figures
     return figures
@@ -151,7 +153,7 @@ def outcomes(trips, count, attempt):
         try:
             results.append(attempt(trip))
         except (AssertionError, OffPathError, PlanningError, TimeoutError, ValueError) as error:
-            failures.append(f"{trip.name}: {error!r:.200}")
+            failures.append(f"{trip.name}: {error!r:.300}")
     return results, failures
 
 
@@ -159,9 +161,12 @@ def assert_all_arrive(site, count):
     results, failures = outcomes(site.trips(with_vias=True), count, partial(follow, site))
     assert not failures, "\n".join(failures)
     metres = sum(each.metres for each in results)
+    kept = [each.error for each in results if not each.changed_route]
+    changed = [each.error for each in results if each.changed_route]
     print(
         f"{metres:.0f} m at {metres / sum(each.seconds for each in results):.2f} m/s, "
-        f"{site.refused} refused, largest error {max(each.error for each in results):.3f} m, "
+        f"{site.refused} refused, largest error {max(kept, default=0):.3f} m, "
+        f"or {max(changed, default=0):.3f} m on the {len(changed)} trips that changed route, "
         f"least clearance {min(each.clearance for each in results):.3f} m, "
         f"ended within {max(each.miss for each in results):.3f} m "
         f"and {max(each.askew for each in results):.3f} rad"
