@@ -6,6 +6,9 @@
     # over the tangent of the greatest steering angle. The planner, the follower and the kinematic
     # robot all read it.
     minimum_turning_radius: 1.0
+    # How far it drives, at the follower's max_speed, while it steers from straight to full lock.
+    # All three read this too.
+    steering_distance: 0.5
 
 /**/astar_planner:
   ros__parameters:

@@ -45,6 +45,7 @@ def nodes(context: LaunchContext) -> list[Action]:
         return Node(
             package=PACKAGE,
             executable=executable,
+            exec_name=executable,  # or the log would name it after a launch prefix
             namespace=given["namespace"],
             parameters=[Path(params_file).expanduser(), *parameters],
             remappings=tf,

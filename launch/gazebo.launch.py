@@ -104,7 +104,7 @@ def _gazebo(context: LaunchContext, world: Path) -> list[Action]:
     else:
         parts = [server, ["-g"]]
     return [
-        ExecuteProcess(cmd=["gz", "sim", *part], output="screen", on_exit=Shutdown())
+        ExecuteProcess(cmd=["gz", "sim", *part], name="gazebo", output="screen", on_exit=Shutdown())
         for part in parts
     ]
 
@@ -113,6 +113,7 @@ def _node(package: str, executable: str, *parameters: object, **options: object)
     return Node(
         package=package,
         executable=executable,
+        exec_name=executable,  # or the log would name it after the launch prefix
         parameters=[*parameters, {"use_sim_time": True}],
         output="screen",
         on_exit=Shutdown(),

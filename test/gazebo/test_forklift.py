@@ -69,7 +69,7 @@ def test_parks_in_the_pallet_slot_and_backs_out(gazebo):
         )
         assert clearance > 0
         assert error < SETTINGS.footprint_padding
-        assert goal != SLOT or gazebo.is_at(SLOT, distance=0.05, angle=0.035)
+        assert gazebo.is_at(goal, distance=0.05, angle=0.035)
     assert gazebo.contacts[:500] == "", "the robot touched something"
 
 

@@ -1,5 +1,6 @@
 """With the real `ros2 launch`, where it and this package are installed."""
 
+import re
 import shutil
 
 import pytest
@@ -48,4 +49,4 @@ def test_a_parameter_that_only_the_robot_refuses_ends_every_node(probe, tmp_path
     arguments = f"namespace:={probe.get_namespace()}", f"params_file:={file}", "rviz:=false"
     process = launch(probe, "demo.launch.py", *arguments)
     assert_nothing_is_left(probe, process)
-    assert "command_delay must be" in process.output
+    assert re.search(r"robot_node-\d.*command_delay must be", process.output)

@@ -159,18 +159,19 @@ def outcomes(trips, count, attempt):
 
 def assert_all_arrive(site, count):
     results, failures = outcomes(site.trips(with_vias=True), count, partial(follow, site))
-    assert not failures, "\n".join(failures)
+    assert results, failures
     metres = sum(each.metres for each in results)
     kept = [each.error for each in results if not each.changed_route]
     changed = [each.error for each in results if each.changed_route]
     print(
-        f"{metres:.0f} m at {metres / sum(each.seconds for each in results):.2f} m/s, "
+        f"{len(results)} arrived, {metres:.0f} m at {metres / sum(each.seconds for each in results):.2f} m/s, "
         f"{site.refused} refused, largest error {max(kept, default=0):.3f} m, "
         f"or {max(changed, default=0):.3f} m on the {len(changed)} trips that changed route, "
         f"least clearance {min(each.clearance for each in results):.3f} m, "
         f"ended within {max(each.miss for each in results):.3f} m "
         f"and {max(each.askew for each in results):.3f} rad"
     )
+    assert not failures, "\n".join(failures)
 
 
 @few_and_all
