@@ -54,13 +54,13 @@ class Trip:
         self.robot = robot_at(start, self.control, seed)
         self.path = planner.plan(self.robot.measured_pose, goal, via)
         self.routes = [self.path]  # each path that was not just the rest of the one before
+        self.planned = self.path.length
 
     def drive(self, controller):
         """Returns the true track. Fails if the robot does not come in, or makes a loop."""
-        planned = self.routes[0].length
-        track = run(self.robot, controller, self.control, 120 + 10 * planned, self._replan)
+        track = run(self.robot, controller, self.control, 120 + 10 * self.planned, self._replan)
         driven = np.hypot(*np.diff(track[:, :2], axis=0).T).sum()
-        assert driven < 1.05 * planned + 0.5, f"it drove {driven:.1f} m for {planned:.1f} m"
+        assert driven < 1.05 * self.planned + 0.5, f"{driven:.1f} m for {self.planned:.1f} m"
         return track
 
     def _replan(self, pose):
@@ -69,6 +69,9 @@ class Trip:
         kept = len(self.path.poses) - 1
         if kept and not np.array_equal(self.path.poses[1:], previous.poses[-kept:]):
             self.routes.append(self.path)
+            # A longer way is no loop if it is cheaper, as one with less reversing may be.
+            if self.planner.remaining_cost(self.path) < self.planner.remaining_cost(previous):
+                self.planned += max(self.path.length - previous.length, 0)
         return self.path.poses
 
 
@@ -161,10 +164,11 @@ def assert_all_arrive(site, count):
     results, failures = outcomes(site.trips(with_vias=True), count, partial(follow, site))
     assert results, failures
     metres = sum(each.metres for each in results)
+    seconds = sum(each.seconds for each in results)
     kept = [each.error for each in results if not each.changed_route]
     changed = [each.error for each in results if each.changed_route]
     print(
-        f"{len(results)} arrived, {metres:.0f} m at {metres / sum(each.seconds for each in results):.2f} m/s, "
+        f"{len(results)} arrived, {metres:.0f} m at {metres / seconds:.2f} m/s, "
         f"{site.refused} refused, largest error {max(kept, default=0):.3f} m, "
         f"or {max(changed, default=0):.3f} m on the {len(changed)} trips that changed route, "
         f"least clearance {min(each.clearance for each in results):.3f} m, "
