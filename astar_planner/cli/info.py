@@ -87,8 +87,8 @@ def _as_text(planner: Planner, facts: dict[str, Any]) -> str:
         lines.append(f"zones     {len(planner.zones)}, of which {one_way} one-way")
     count = facts["region_count"]
     settings = planner.settings
-    robot = "the body's inner disc" if settings.footprint else "a robot"
-    lines.append(f"regions   {count} that {robot} of radius {settings.disc_radius:g} m can move in")
+    robot = "the body" if settings.footprint else f"a robot of radius {settings.robot_radius:g} m"
+    lines.append(f"regions   {count} that {robot} can move in")
     for rank, region in enumerate(facts["largest_regions"], 1):
         x, y = region["point"]
         lines.append(f"  {rank}: {region['area']:.2f} m^2, such as at {x:.3f} {y:.3f}")

@@ -31,10 +31,13 @@ class Costmap:
         resolution: float,
         settings: Settings,
         check: Callable[[], None] = lambda: None,
+        keeps_distances: bool = False,
     ) -> None:
         self.codes = codes
         self.resolution = resolution
         self.model = cost_model(settings, resolution)
+        if keeps_distances:  # as it always does for a shaped robot
+            self.model = self.model._replace(keeps_distances=True)
         self.shape: Cell = len(codes) - 2, codes.shape[1] - 2
         self.revision = 0
         self.stride = codes.shape[1]

@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 
 from astar_planner.costmap.collision import body_of
+from astar_planner.costmap.components import ConnectedComponents
 from astar_planner.costmap.costmap import Costmap
 from astar_planner.costmap.layers import Layers
+from astar_planner.costmap.outline import outline_of
 from astar_planner.errors import (
     GoalBlockedError,
     NoPathError,
@@ -16,6 +18,7 @@ from astar_planner.errors import (
     StartBlockedError,
 )
 from astar_planner.kernels import cells
+from astar_planner.legs.barriers import Gap, first_opening, widest_gap
 from astar_planner.legs.enclosures import is_enclosed
 from astar_planner.legs.endpoints import cell_of, centre
 from astar_planner.legs.leg import Waypoint
@@ -42,7 +45,11 @@ BESIDE = {
 
 
 def describe(name: str, point: Point) -> str:
-    return f"the {name} ({point[0]:.2f}, {point[1]:.2f})"
+    return f"the {name} {coordinates_of(point)}"
+
+
+def coordinates_of(point: Point) -> str:
+    return f"({point[0]:.2f}, {point[1]:.2f})"
 
 
 def margin_name(settings: Settings) -> str:
@@ -134,44 +141,86 @@ def _is_in_furniture(world: World, cell: Cell) -> bool:
 
 
 def no_path(world: World, start: Cell, goal: Cell, deadline: Deadline) -> NoPathError:
+    """For two unblocked cells in different regions."""
     try:
-        return NoPathError(_what_separates(world, start, goal, deadline))
+        return _what_separates(world, (start, goal), deadline)
     except PlanningTimeoutError:
-        return NoPathError("no way leads to the goal; raise max_planning_time to learn why")
+        words = "no way leads to the goal; raise max_planning_time to learn why"
+        return NoPathError(words, world.grid.centre_of(goal))
 
 
-def _what_separates(world: World, start: Cell, goal: Cell, deadline: Deadline) -> str:
-    """Finds the first rule whose lifting would connect two unblocked cells."""
+def too_narrow(world: World, gap: Gap, more: str = "") -> NoPathError:
+    resolution = world.grid.resolution
+    place = world.grid.to_world(*gap.middle)
+    width = gap.width * resolution
+    needed = 2 * passing_radius(world.settings, resolution) * resolution
+    words = (
+        f"every way is too narrow for {margin_name(world.settings)}: {describe('gap', place)} is "
+        f"{width:.2f} m wide, and the robot needs {needed:.2f} m"
+    )
+    if round(width, 2) >= round(needed, 2):
+        words += f" and up to a cell of {resolution:g} m more"
+    return NoPathError(words + more, place)
+
+
+def passing_radius(settings: Settings, resolution: float) -> float:
+    """In cells: that of the widest disc in the padded body."""
+    return outline_of(settings, resolution).anchor_radius + body_of(settings, resolution).margin
+
+
+def _what_separates(world: World, ends: tuple[Cell, Cell], deadline: Deadline) -> NoPathError:
+    """Finds the first rule whose lifting would connect two cells."""
     grid = world.grid
     settings = world.settings
-    round_robot = settings.for_disc()
+    start, goal = (world.costmap.node(*cell) for cell in ends)
 
-    def connected(*, inscribed: bool = True, **lifted: Any) -> bool:
-        """On the map alone. What that takes is kept for as long as the map stays."""
-        key = inscribed, *lifted.items()
+    def map_alone(*, inscribed: bool = True, **lifted: Any) -> Costmap:
+        relaxed = replace(settings.for_disc(), inflation_radius=0, **lifted)
+        codes = Layers(grid, relaxed).codes()
+        if not inscribed:
+            codes[codes == cells.INSCRIBED] = 0
+        return Costmap(codes, grid.resolution, relaxed, deadline.check, keeps_distances=True)
+
+    def regions_if(**lifted: Any) -> ConnectedComponents:
+        """Kept for as long as the map stays."""
+        key = tuple(lifted.items())
         if key not in world.relaxed_regions:
-            relaxed = replace(round_robot, inflation_radius=0, **lifted)
-            codes = Layers(grid, relaxed).codes()
-            if not inscribed:
-                codes[codes == cells.INSCRIBED] = 0
-            costmap = Costmap(codes, grid.resolution, relaxed, deadline.check)
-            world.relaxed_regions[key] = costmap.regions
-        regions = world.relaxed_regions[key]
-        return regions.of(world.costmap.node(*start)) == regions.of(world.costmap.node(*goal))
+            world.relaxed_regions[key] = map_alone(**lifted).regions
+        return world.relaxed_regions[key]
+
+    def connected(**lifted: Any) -> bool:
+        return regions_if(**lifted).of(start) == regions_if(**lifted).of(goal)
+
+    def closed(words: str, **lifted: Any) -> NoPathError:
+        is_shut = world.costmap.flags & cells.BLOCKED != 0
+        may_open = np.pad(regions_if(**lifted).image() != 0, 1)
+        cell = first_opening(is_shut, may_open, np.zeros(is_shut.shape, np.int8), ends, deadline)
+        place = grid.centre_of(cell or ends[1])
+        return NoPathError(f"{words}, at {coordinates_of(place)}", place)
 
     overlays = _overlays(world.layers)
     if overlays and connected():
-        return f"every way to the goal is closed by {' or '.join(overlays)}"
+        return closed(f"every way to the goal is closed by {' or '.join(overlays)}")
     if not connected(inscribed=False, robot_radius=0, allow_unknown=True):
-        return "walls separate the goal from the start: choose another goal"
+        place = grid.centre_of(ends[1])
+        words = f"walls separate the goal {coordinates_of(place)} from the start: choose another"
+        return NoPathError(words, place)
     if connected(allow_unknown=True):
-        return "the goal is reachable only through unknown space (allow_unknown), or close by it"
-    narrow = f"every way is too narrow for {margin_name(settings)}"
+        words = "the goal is reachable only through unknown space (allow_unknown), or close by it"
+        return closed(words, allow_unknown=True)
     if settings.map_is_costmap and not connected(robot_radius=0, allow_unknown=True):
-        narrow = "every way is too narrow for the costmap's own margin (its cells of 99)"
-    if connected(inscribed=False, robot_radius=0):
-        return narrow
-    return f"{narrow}, and leads through unknown space (allow_unknown)"
+        words = "every way is too narrow for the costmap's own margin (its cells of 99)"
+        return closed(words, inscribed=False, robot_radius=0, allow_unknown=True)
+
+    is_known = connected(inscribed=False, robot_radius=0)
+    radius = passing_radius(settings, grid.resolution)
+    allow_unknown = settings.allow_unknown or not is_known
+    costmap = map_alone(robot_radius=radius * grid.resolution, allow_unknown=allow_unknown)
+    more = "" if is_known else ". The way also leads through unknown space (allow_unknown)"
+    if gap := widest_gap(costmap, radius, ends, deadline):
+        return too_narrow(world, gap, more)
+    words = f"every way is too narrow for {margin_name(settings)}"
+    return closed(words, inscribed=False, robot_radius=0, allow_unknown=True)
 
 
 def _overlays(layers: Layers) -> list[str]:

@@ -57,7 +57,7 @@ class World:
         if windows and (layers.grid is not old.grid or layers.keepout is not old.keepout):
             self.relaxed_regions.clear()
         if windows and self._pose_search:
-            self._pose_search.guides.forget()
+            self._pose_search.forget()
         if layers.settings is not old.settings and layers.settings != old.settings:
             self._pose_search = None
             self.search.configure(self.settings)

@@ -25,20 +25,27 @@ from astar_planner.model.arrays import Array, Costs, Nodes
 from astar_planner.model.geometry import Stop
 from astar_planner.model.path import Path
 from astar_planner.planning import pipeline
+from astar_planner.planning.body_reach import rule_out_unreachable
 from astar_planner.planning.itinerary import waypoint_at
 from astar_planner.search.cost_table import NOWHERE, Progress, fill_table
 from astar_planner.search.flood import UNITS_PER_CELL, Flood, node_count
 
 OFF_THE_MAP = -1  # in place of a region
+ROWS_PER_CHECK = 256  # of the deadline
 
 
 def cost_field(query: Query, start: Stop) -> Costs:
-    world, space = query.world, query.world.search.flood_space
+    world = query.world
+    space = world.search.flood_space
     flood = Flood(node_count(space))
     units = flood.run(space, np.array(_exits(query, start, set())), query.deadline)
     units = units.reshape(world.costmap.weights.shape)[1:-1, 1:-1]
-    field = units * (world.grid.resolution / UNITS_PER_CELL)
-    field[units == flood.unreached] = np.inf
+    field = np.empty(units.shape)
+    for row in range(0, len(field), ROWS_PER_CHECK):
+        query.deadline.check()
+        rows = slice(row, row + ROWS_PER_CHECK)
+        metres = units[rows] * (world.grid.resolution / UNITS_PER_CELL)
+        field[rows] = np.where(units[rows] == flood.unreached, np.inf, metres)
     return field
 
 
@@ -56,17 +63,21 @@ def costs(query: Query, starts: list[Stop], goals: list[Stop], progress: Progres
     targets = {region: _targets(query, goals, region) for region in set(regions)}
     table = np.full((len(sources), len(goals)), np.inf)
     is_symmetric = not (query.lanes or len(space.rules))
-    if is_symmetric and 0 < len(goals) < len(starts) and len(connected := set(regions) - {0}) == 1:
-        rows, trips = table.T, [(target, sources) for target in targets[connected.pop()].tolist()]
+    connected = set(regions) - {0}
+    if is_symmetric and 0 < len(goals) < len(starts) and len(connected) == 1:  # fewer floods
+        rows = table.T
+        trips = [(target, sources) for target in targets[connected.pop()].tolist()]
     else:
-        rows, trips = (
-            table,
-            [*zip(sources.tolist(), map(targets.__getitem__, regions), strict=True)],
-        )
+        rows = table
+        trips = [
+            (source, targets[at]) for source, at in zip(sources.tolist(), regions, strict=True)
+        ]
     fill_table(rows, space, trips, query.deadline, lambda n: progress(n * len(starts) // len(rows)))
     table *= metres_per_unit
     if len(sources) > len(starts):
-        return np.minimum.reduceat(table, np.cumsum([0, *map(len, exits[:-1])]))
+        table = np.minimum.reduceat(table, np.cumsum([0, *map(len, exits[:-1])]))
+    if query.world.settings.footprint:
+        rule_out_unreachable(query, starts, goals, table)
     return table
 
 
@@ -81,14 +92,17 @@ def plan_to_nearest(query: Query, start: Stop, goals: list[Stop]) -> Path:
                 return replace(pipeline.plan(query, start, [goals[index]]), goal_index=index)
         except (GoalBlockedError, GoalOutsideMapError, NoPathError) as error:
             refusals[index] = error
-    raise NoPathError(f"none of the {len(goals)} goals can be reached. The first: {refusals[0]}")
+    words = f"none of the {len(goals)} goals can be reached. The first: {refusals[0]}"
+    raise NoPathError(words, refusals[0].place)
 
 
 def _nearest_first(query: Query, start: Stop, goals: list[Stop]) -> Iterator[int]:
     """The goals that can be reached. It floods only as far as it is asked to."""
-    sources, (space, _) = _exits(query, start, _regions_of(query, goals)), _pricing(query)
+    sources = _exits(query, start, _regions_of(query, goals))
+    space, _ = _pricing(query)
     targets = np.array([_targets(query, goals, query.world.costmap.regions.of(s)) for s in sources])
-    waiting, flood = np.flatnonzero((targets != NOWHERE).any(axis=0)), Flood(node_count(space))
+    waiting = np.flatnonzero((targets != NOWHERE).any(axis=0))
+    flood = Flood(node_count(space))
     for final_below in flood.spreading(space, np.array(sources), query.deadline):
         ends = targets[:, waiting]
         units = flood.costs[ends].min(axis=0, where=ends != NOWHERE, initial=flood.unreached)
@@ -100,7 +114,8 @@ def _nearest_first(query: Query, start: Stop, goals: list[Stop]) -> Iterator[int
 
 def _pricing(query: Query) -> tuple[FloodSpace, float]:
     """What to flood, and what a unit of its costs is worth."""
-    world, metres_per_unit = query.world, query.world.grid.resolution / UNITS_PER_CELL
+    world = query.world
+    metres_per_unit = world.grid.resolution / UNITS_PER_CELL
     if query.lanes is None:
         return world.search.flood_space, metres_per_unit
     return query.lanes.flood_space(world), metres_per_unit * world.settings.off_lane_weight
@@ -138,7 +153,9 @@ def _regions_of(query: Query, goals: list[Stop]) -> set[int]:
 
 def _own_nodes(query: Query, goals: list[Stop]) -> tuple[Nodes, Array]:
     """With their regions."""
-    grid, costmap = query.world.grid, query.world.costmap
+    grid = query.world.grid
+    costmap = query.world.costmap
+    query.deadline.check()
     indices = grid.flat_indices(np.reshape([goal[:2] for goal in goals], (-1, 2)))
     nodes = costmap.node(*np.divmod(indices, grid.shape[1]))
     return nodes, np.where(indices < 0, OFF_THE_MAP, costmap.regions.of_each(nodes))
@@ -146,7 +163,8 @@ def _own_nodes(query: Query, goals: list[Stop]) -> tuple[Nodes, Array]:
 
 def _targets(query: Query, goals: list[Stop], region: int) -> Nodes:
     """Each goal's own cell if that is unblocked, or else the one that `plan` would move it to."""
-    grid, costmap = query.world.grid, query.world.costmap
+    grid = query.world.grid
+    costmap = query.world.costmap
     targets = np.full(len(goals), NOWHERE)
     if not (region and goals):
         return targets

@@ -7,11 +7,10 @@ from astar_planner.kernels import cells
 from astar_planner.legs.disc.escape import escape_from
 from astar_planner.legs.endpoints import ANY_REGION, cell_of
 from astar_planner.legs.world import World
-from astar_planner.model.arrays import (
-    Array,
-)
-from astar_planner.model.geometry import Point
+from astar_planner.model.arrays import Array
+from astar_planner.model.geometry import Stop
 from astar_planner.model.grid import OCCUPIED, UNKNOWN_OCCUPANCY
+from astar_planner.planning.body_reach import start_poses
 from astar_planner.search.deadline import Deadline
 
 
@@ -29,9 +28,21 @@ def costmap_values(world: World) -> Array:
     return values
 
 
-def reachable_cells(world: World, start: Point) -> Array:
-    point, regions = world.grid.to_grid(*start), world.costmap.regions.image()
-    escape = world.grid.contains(cell_of(point)) and escape_from(
-        world, point, ANY_REGION, Deadline()
-    )
-    return regions == escape.end.region if escape else np.zeros(regions.shape, bool)
+def region_image(world: World) -> Array:
+    regions = world.costmap.regions.image()
+    if world.settings.footprint:
+        return world.pose_search.reach.regions(regions != 0, Deadline())
+    return regions
+
+
+def reachable_cells(world: World, start: Stop) -> Array:
+    point = world.grid.to_grid(*start[:2])
+    is_on_map = world.grid.contains(cell_of(point))
+    escape = is_on_map and escape_from(world, point, ANY_REGION, Deadline())
+    if not escape:
+        return np.zeros(world.grid.shape, bool)
+    is_reached = world.costmap.regions.image() == escape.end.region
+    if world.settings.footprint and len(poses := start_poses(world, start)):
+        reach = world.pose_search.reach
+        is_reached &= reach.image_of(reach.flood_from(poses, Deadline())) != 0
+    return is_reached

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from astar_planner.errors import PlanningError
+from astar_planner.errors import NoPathError, PlanningError
 from astar_planner.legs.disc.planner import DiscLegPlanner
 from astar_planner.legs.leg import LegPlanner, check_pose_count
 from astar_planner.legs.query import Query
@@ -26,6 +26,8 @@ def plan(query: Query, start: Stop, stops: Sequence[Stop]) -> Path:
         try:
             pose_count += leg_planner.add_leg(target, onward)
         except PlanningError as error:
+            if isinstance(error, NoPathError) and error.place is None:
+                error.place = query.world.grid.to_world(*target.point)
             raise in_leg(error, itinerary.visited[number], len(stops)) from None
         check_pose_count(pose_count)
     return assemble(query, itinerary, leg_planner.finish())

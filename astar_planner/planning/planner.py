@@ -43,7 +43,7 @@ from astar_planner.planning.arguments import (
     located,
     obstacle_points,
 )
-from astar_planner.planning.overview import costmap_values, reachable_cells
+from astar_planner.planning.overview import costmap_values, reachable_cells, region_image
 from astar_planner.planning.tables import Tables
 from astar_planner.search.cost_table import Progress
 from astar_planner.search.deadline import Cancelled, Deadline
@@ -278,13 +278,13 @@ class Planner:
     def regions(self) -> Array:
         """[row, col]: 0 where blocked, else a number that cells share if they are connected."""
         with self._lock:
-            return self._world.costmap.regions.image()
+            return region_image(self._world)
 
     def reachable_from(self, start: Sequence[float]) -> Array:
         """[row, col]: whether a robot that starts there can get to the cell."""
-        x, y, *_ = coordinates("the start", start)
+        origin = coordinates("the start", start)
         with self._lock:
-            return reachable_cells(self._world, (x, y))
+            return reachable_cells(self._world, origin)
 
     # Checking a path
 

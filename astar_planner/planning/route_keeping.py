@@ -24,6 +24,7 @@ TRACKING_ERROR = 0.1  # metres; from further off, the way back to the path is ch
 HEADING_ERROR = 0.5  # radians; likewise, for a shaped robot
 REJOIN_DISTANCE = 0.5  # metres along a path within which a robot beside it gets back on
 PAST_A_VIA_POINT = 1.0  # metres; a robot that turns up further on than this has skipped it
+STRAIGHT = 0.004  # radians in a step; the first step of a clothoid turns by less
 GRID_DETOUR = 1 / math.cos(math.pi / 8)  # the most that eight directions add to a straight line
 # These have no bearing on whether a path suits the robot.
 SEARCH_SETTINGS = "stray_distance", "replan_gain", "max_planning_time", "max_table_memory"
@@ -152,7 +153,9 @@ def plan(query: Query, start: Stop, stops: Sequence[Stop], previous: Path | None
         and in_use.can_be_rejoined(world.layers, start)
     )
     if holds:
-        path = _better_of(query, start, stops_ahead, in_use.rest(world.settings, via_count))
+        rest = in_use.rest(world.settings, via_count)
+        is_under_way = in_use.place.pose > 0
+        path = _better_of(query, start, stops_ahead, rest, is_under_way)
     else:
         path = pipeline.plan(query, start, stops_ahead)
     return replace(path, purpose=purpose, expanded=query.deadline.expansions, goal_index=0)
@@ -185,7 +188,9 @@ def _has_same_rules(previous: Path, wanted: Purpose) -> bool:
     )
 
 
-def _better_of(query: Query, start: Stop, stops: Sequence[Stop], rest: Path) -> Path:
+def _better_of(
+    query: Query, start: Stop, stops: Sequence[Stop], rest: Path, is_under_way: bool
+) -> Path:
     world = query.world
     cost = remaining_cost(world, rest, 0)
     if cost == math.inf:
@@ -196,7 +201,10 @@ def _better_of(query: Query, start: Stop, stops: Sequence[Stop], rest: Path) -> 
     if moved <= resolution and _least_cost(query, [start, *stops]) >= cost_to_beat:
         return rest
     try:
-        new = pipeline.plan(query, start, stops)
+        if is_under_way and world.settings.is_shaped:
+            new = _branching_off(query, rest, stops)
+        else:
+            new = pipeline.plan(query, start, stops)
     except PlanningCancelledError:
         raise
     except PlanningError:
@@ -204,6 +212,33 @@ def _better_of(query: Query, start: Stop, stops: Sequence[Stop], rest: Path) -> 
     if moved - _offsets(new, len(stops)) > resolution:
         return new  # a stop that had to be moved has its place back
     return new if remaining_cost(world, new, 0) < cost_to_beat else rest
+
+
+def _branching_off(query: Query, rest: Path, stops: Sequence[Stop]) -> Path:
+    """A moving body cannot take up a new course at once, so it leaves the old one further on."""
+    steps = np.diff(rest.poses, axis=0)
+    along = np.hypot(steps[:, 0], steps[:, 1]).cumsum()
+    is_straight = abs(steps[:, 2]) < STRAIGHT
+    forks = 1 + np.flatnonzero(is_straight & (along >= REJOIN_DISTANCE))
+    forks = forks[forks >= rest.clear_from]
+    if not len(forks) or any(index <= forks[0] for index in rest.via_indices[-len(stops) :]):
+        return rest
+    fork = forks.item(0)
+    onward = pipeline.plan(query, tuple(rest.poses[fork].tolist()), stops)
+    if onward.clear_from:
+        return rest
+    lane_costs = None
+    if rest.lane_costs is not None and onward.lane_costs is not None:
+        lane_costs = np.append(rest.lane_costs[:fork], onward.lane_costs)
+    return replace(
+        onward,
+        poses=np.concatenate([rest.poses[:fork], onward.poses]),
+        length=along.item(fork - 1) + onward.length,
+        via_indices=tuple(fork + index for index in onward.via_indices),
+        clear_from=rest.clear_from,
+        escape_clearances=rest.escape_clearances,
+        lane_costs=lane_costs,
+    )
 
 
 def _offsets(path: Path, stop_count: int) -> float:

@@ -45,6 +45,8 @@ def warm_up_plans(settings: Settings = DISC, with_lanes: bool = False) -> Planne
     for lanes in [None, _lane()] if with_lanes else [None]:
         planner.update_route_graph(lanes)
         planner.remaining_cost(planner.plan(BESIDE_THE_WALL, BEYOND_IT))
+    if settings.is_shaped:
+        planner.regions()  # floods over headings, as a long search does
     return planner
 
 

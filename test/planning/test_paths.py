@@ -283,7 +283,10 @@ def test_a_failure_says_which_leg():
     ("door", "explanation"),
     [
         ((2.9, 1, 3.1, 3, -1), r"only through unknown space \(allow_unknown\)"),
-        ((2.9, 1.8, 3.1, 2.2, 0), "every way is too narrow for robot_radius 0.3$"),
+        (
+            (2.9, 1.8, 3.1, 2.2, 0),
+            "every way is too narrow for robot_radius 0.3: the gap .* 0.60 m$",
+        ),
         ((2.9, 1.8, 3.1, 2.2, -1), "too narrow.*unknown"),
         ((0, 0, 0, 0), "walls separate"),
     ],

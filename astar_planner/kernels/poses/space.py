@@ -34,6 +34,7 @@ from astar_planner.model.geometry import Pose
 FINEST_LEVEL = 3  # each one more fits tighter places, and has eight times the bins
 HEURISTIC_WEIGHT = 1.2  # more finds a path sooner, and a dearer one
 MOST_FINE_EXPANSIONS = 30_000  # that get nowhere new; more makes a refusal surer, and slower
+FULL_HASTE_AFTER = 4000  # expansions; fewer find a hard way no sooner, and a dearer one
 DIAGONAL = 1.42  # bins; a straight motion this long leaves its bin
 
 
@@ -60,8 +61,12 @@ def _estimate(space: PoseSpace, node: int, goal: int) -> float:
     record = space.trees.own.nodes[node]
     size = space.lattice.size
     level = widen(record["level"])
-    behind = min(max(record["h"] - space.trees.own.tally[0]["lowest_h"], 0.0), 3 * size)
-    return HEURISTIC_WEIGHT * record["h"] + level * (3 * level * size + 4 * behind)
+    tally = space.trees.own.tally[0]
+    behind = max(record["h"] - tally["lowest_h"], 0.0)
+    waiting = level * (3 * level * size + 4 * min(behind, 3 * size))
+    # A long search has been misled by its estimate, so it leans more and more on what it has won.
+    haste = min(tally["expanded"] / FULL_HASTE_AFTER, 1.0)
+    return HEURISTIC_WEIGHT * record["h"] + waiting + haste * behind
 
 
 @defines(is_goal, PoseSpace)

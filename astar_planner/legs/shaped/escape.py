@@ -29,7 +29,7 @@ EFFORT = 4000  # poses, before a search for escapes gives up
 FINER = 4  # than the usual motions, for a start with little room
 HELD = 0.3  # radians; a robot that cannot turn by this much is held by what it is beside
 # Steering off a wall.
-STRIDES_PER_BODY = 4  # shorter strides gain room sooner, and take more checks
+STRIDES_PER_BODY = 8  # shorter strides gain room sooner, and take more checks
 MOST_BODY_LENGTHS = 5  # enough to get from 2 mm to the usual padding
 CURVATURES = np.append(0, np.geomspace(1e-4, 1, 31))  # as shares of the usual one
 

@@ -13,17 +13,21 @@ from astar_planner.errors import (
     PlanningTimeoutError,
 )
 from astar_planner.legs import explanations
+from astar_planner.legs.barriers import widest_gap
 from astar_planner.legs.endpoints import ANY_REGION, LINK_REACH, cells_near
 from astar_planner.legs.leg import ANY_HEADING, Waypoint
 from astar_planner.legs.query import Query
 from astar_planner.legs.shaped import ends as pose_ends
-from astar_planner.model.geometry import Pose
+from astar_planner.model.arrays import GridPoints, GridPoses
+from astar_planner.model.geometry import Point
+from astar_planner.model.grid import Cell
 from astar_planner.motion import motion_model
+from astar_planner.search.poses.reach import LEAST_PLAY
 from astar_planner.search.poses.search import Failure, Way
-from astar_planner.search.poses.tree import Roots
+from astar_planner.search.poses.tree import Roots, poses_of
 
 EFFORT = 20_000  # expansions, for finding out whether reversing would help
-NEARBY = 5.0  # robot sizes and turning radii
+NEARBY = 5.0  # robot sizes and turning radii; a robot that gets further had room to set out
 
 
 def refusal(
@@ -31,34 +35,73 @@ def refusal(
 ) -> PlanningError:
     if failure is Failure.NO_FIT:
         return _no_fit(query, target)
-    if failure is Failure.TOO_NARROW:
-        return _too_narrow(query, starts, target.pose)
+    with suppress(PlanningTimeoutError):
+        if error := _cut_off(query, starts, target):
+            return error
     world = query.world
+    if failure is Failure.TOO_NARROW:
+        words = f"every way is too narrow for {explanations.margin_name(world.settings)}"
+        return NoPathError(words, world.grid.to_world(*target.point))
+
     search = world.pose_search
-    is_at_target = failure is Failure.GOAL_SHUT_IN
-    nodes = search.trees[is_at_target].nodes[1:]
-    end = target.name if is_at_target else origin.name
-    nearby = NEARBY * (
-        search.model.size + world.settings.minimum_turning_radius / world.grid.resolution
-    )
-    cause = f"there is no room to turn at the {end}"
-    if math.hypot(np.ptp(nodes["x"]), np.ptp(nodes["y"])) > nearby:
-        cause += ", or every way between is too tight for the body to turn through"
+    is_at_target = failure in (Failure.GOAL_SHUT_IN, Failure.GOAL_WALLED_IN)
+    is_walled_in = failure in (Failure.START_WALLED_IN, Failure.GOAL_WALLED_IN)
+    end, other_end = (target, origin) if is_at_target else (origin, target)
+    tree = search.trees[is_at_target]
+    if is_walled_in:
+        places = _flooded_way(query, tree.roots, end, other_end)
+        nearby = search.model.size
+    else:
+        nodes = tree.nodes[1:]
+        places = poses_of(nodes[np.argsort(-nodes["h"])])[:, :2]
+        turning_radius = world.settings.minimum_turning_radius / world.grid.resolution
+        nearby = NEARBY * (search.model.size + turning_radius)
+    if math.hypot(*np.ptp(places, axis=0)) <= nearby:
+        place = world.grid.to_world(*end.point)
+        cause = f"there is no room to turn at {explanations.describe(end.name, place)}"
+    else:
+        place = world.grid.to_world(*places[-1].tolist())
+        where = explanations.coordinates_of(place)
+        cause = f"every way is too tight for the body to turn through, as at {where}"
     if len(world.layers.marks):
         cause += ", with the obstacles that the scan saw"
     if len(world.wrong_ways):
         cause += ", within the one-way rules"
-    goals = pose_ends.exactly_at(search, target.pose)
-    if len(goals.poses) and not world.settings.allow_reversing:
-        reversing = replace(world.settings, allow_reversing=True, reverse_penalty=1)
-        rules = motion_model(reversing, world.grid.resolution).rules
-        with suppress(PlanningTimeoutError):
-            way = search.connect(starts, goals, query.deadline, EFFORT, rules)
-            if isinstance(way, Way):
-                return NoPathError(
-                    f"{cause}: the {target.name} is reachable only with allow_reversing"
-                )
-    return NoPathError(cause)
+    if not is_walled_in and _would_reversing_help(query, starts, target):
+        cause += f": the {target.name} is reachable only with allow_reversing"
+    return NoPathError(cause, place)
+
+
+def _flooded_way(query: Query, roots: GridPoses, end: Waypoint, other_end: Waypoint) -> GridPoints:
+    """Of the disc's way from one end to the other, the points that the body can get to."""
+    world = query.world
+    reach = world.pose_search.reach
+    here, there = _open_cell(query, end.point), _open_cell(query, other_end.point)
+    if not (here and there):
+        return np.array([end.point])
+    way = world.search.shortest_path(here, there, query.deadline).cells
+    is_reached = reach.image_of(reach.flood_from(roots, query.deadline))[tuple(way.T)] != 0
+    return np.vstack([end.point, way[is_reached, ::-1] + 0.5])
+
+
+def _open_cell(query: Query, point: Point) -> Cell | None:
+    reach = LINK_REACH + query.goal_reach
+    nearby = cells_near(query.world.costmap, point, reach, ANY_REGION, query.deadline)
+    return next((cell for _, cell in nearby), None)
+
+
+def _would_reversing_help(query: Query, starts: Roots, target: Waypoint) -> bool:
+    world = query.world
+    goals = pose_ends.exactly_at(world.pose_search, target.pose)
+    if world.settings.allow_reversing or not len(goals.poses):
+        return False
+    reversing = replace(world.settings, allow_reversing=True, reverse_penalty=1)
+    rules = motion_model(reversing, world.grid.resolution).rules
+    try:
+        way = world.pose_search.connect(starts, goals, query.deadline, EFFORT, rules)
+    except PlanningTimeoutError:
+        return False
+    return isinstance(way, Way)
 
 
 def _no_fit(query: Query, target: Waypoint) -> GoalBlockedError:
@@ -68,26 +111,33 @@ def _no_fit(query: Query, target: Waypoint) -> GoalBlockedError:
     turned = pose_ends.exactly_at(world.pose_search, (*target.point, ANY_HEADING))
     if not len(turned.poses):
         return explanations.no_fit(query, target)
-    where = explanations.describe(target.name, world.grid.to_world(*target.point))
+    place = world.grid.to_world(*target.point)
+    where = explanations.describe(target.name, place)
     return GoalBlockedError(
         f"the body does not fit at this heading at {where}, nor within goal_tolerance "
-        f"{query.goal_tolerance:g}: turn it, or leave its yaw out"
+        f"{query.goal_tolerance:g}: turn it, or leave its yaw out",
+        place,
     )
 
 
-def _too_narrow(query: Query, starts: Roots, stop: Pose) -> NoPathError:
-    """The disc about the base knows more causes, if it is cut off too."""
+def _cut_off(query: Query, starts: Roots, target: Waypoint) -> NoPathError | None:
+    """The causes that would stop a disc within the body too."""
     world = query.world
-    reach = LINK_REACH + query.goal_reach
-    start, goal = (
-        next(cells_near(world.costmap, (x, y), reach, ANY_REGION, query.deadline), (0, None))[1]
-        for x, y in (starts.poses[0, :2], stop[:2])
-    )
-    if start and goal and world.costmap.region_at(start) != world.costmap.region_at(goal):
+    costmap = world.costmap
+    start = _open_cell(query, tuple(starts.poses[0, :2]))
+    goal = _open_cell(query, target.point)
+    if not (start and goal):
+        return None
+    if costmap.region_at(start) != costmap.region_at(goal):
         return explanations.no_path(world, start, goal, query.deadline)
-    if start and goal and len(world.wrong_ways):
+    radius = explanations.passing_radius(world.settings, costmap.resolution)
+    radius += LEAST_PLAY
+    gap = widest_gap(costmap, radius, (start, goal), query.deadline)
+    if gap and gap.width < 2 * radius:
+        return explanations.too_narrow(world, gap)
+    if len(world.wrong_ways):
         try:
             world.search.shortest_path(start, goal, query.deadline)
         except NoPathError as error:
             return error
-    return NoPathError(f"every way is too narrow for {explanations.margin_name(world.settings)}")
+    return None

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from astar_planner.costmap.collision import polygon_of
 from astar_planner.costmap.costmap import Costmap
 from astar_planner.costmap.outline import outline_of
 from astar_planner.kernels import astar
@@ -24,11 +25,14 @@ from astar_planner.search.engine import GO_ON
 from astar_planner.search.grid import Exploration
 from astar_planner.search.poses.guide import Guides
 from astar_planner.search.poses.lattice import checker_on, lattice_for
+from astar_planner.search.poses.reach import Reach
 from astar_planner.search.poses.tree import Roots, Tree
 from astar_planner.settings import Settings
 
 FIRST_TURN, LONGEST_TURN = 24, 1000  # expansions; longer turns spend less in Python, and overshoot
 LONGEST_FLOOD_TURN = 20_000
+# A search that has taken about as long as a flood over headings would asks for one.
+LEAST_BEFORE_FLOOD, CELLS_PER_EXPANSION = 2000, 100
 SECOND_THOUGHTS = 300  # the least for which a way that has been found may still be bettered
 FROM_THE_TRUNK = np.array([TRUNK], np.int64)
 NO_ROOTS = Roots.at(np.empty((0, 3)))
@@ -45,6 +49,8 @@ class Failure(Enum):
     TOO_NARROW = auto()  # or one-way, even for the widest disc in the body
     START_SHUT_IN = auto()
     GOAL_SHUT_IN = auto()
+    START_WALLED_IN = auto()  # however the body were moved
+    GOAL_WALLED_IN = auto()
     GAVE_UP = auto()
 
 
@@ -56,9 +62,15 @@ class PoseSearch:
         outline = outline_of(settings, costmap.resolution)
         self.guides = Guides(self.checker, outline)
         self.lattice = lattice_for(self.model, outline.anchor)
+        self.reach = Reach(costmap.codes, polygon_of(settings, costmap.resolution))
         self.trees = Tree(), Tree()
         self._meeting = np.zeros(1, MEETING)
         self._bridge = np.zeros(1, LINK)
+
+    def forget(self) -> None:
+        """After a change to the costmap."""
+        self.guides.forget()
+        self.reach.forget()
 
     def fitting(self, poses: GridPoses) -> Array:
         """Whether the robot is clear at each."""
@@ -88,6 +100,7 @@ class PoseSearch:
             self.trees[end].plant(roots)
         self._meeting["cost"] = np.inf
         spent = 0
+        flood_after = LEAST_BEFORE_FLOOD + self.checker.weights.size // CELLS_PER_EXPANSION
         while spent < effort:
             turn = min(FIRST_TURN + spent // 8, LONGEST_TURN)
             for end, guide in enumerate(guides):
@@ -97,6 +110,10 @@ class PoseSearch:
             spent += turn
             if self._meeting["cost"][0] < np.inf:
                 effort = min(effort, spent + max(spent, SECOND_THOUGHTS))
+            elif spent - turn < flood_after <= spent:
+                shut_end = self.reach.shut_end(starts.poses, goals.poses, deadline)
+                if shut_end is not None:
+                    return Failure.GOAL_WALLED_IN if shut_end else Failure.START_WALLED_IN
         return self._way() or Failure.GAVE_UP
 
     def flood(self, lattice: Lattice, start: GridPoses, deadline: Deadline) -> Iterator[Array]:

@@ -45,6 +45,10 @@ class Tree:
     def nodes(self) -> Array:
         return self.arrays.nodes[: self.arrays.tally["count"][0]]
 
+    @property
+    def roots(self) -> GridPoses:
+        return poses_of(self.nodes[1 : 1 + self.arrays.tally["roots"][0]])
+
     def plant(self, roots: Roots) -> None:
         if len(self.arrays.nodes) > 4 * USUAL_NODES:
             self._resize(USUAL_NODES)
