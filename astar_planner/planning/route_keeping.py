@@ -209,8 +209,9 @@ def _better_of(
         raise
     except PlanningError:
         return rest
-    if moved - _offsets(new, len(stops)) > resolution:
-        return new  # a stop that had to be moved has its place back
+    nearer = moved - _offsets(new, len(stops))
+    if abs(nearer) > resolution:  # ending where it was asked to comes before any saving
+        return new if nearer > 0 else rest
     return new if remaining_cost(world, new, 0) < cost_to_beat else rest
 
 

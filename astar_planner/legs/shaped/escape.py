@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from astar_planner.costmap.collision import body_of
+from astar_planner.costmap.collision import Body, Disc, body_of
 from astar_planner.costmap.costmap import Costmap
 from astar_planner.kernels import cells
 from astar_planner.kernels.collision.line_of_sight import NO_RULES, polyline_cost
@@ -162,11 +162,15 @@ def _strides(
     world = query.world
     checker = world.pose_search.checker
     body = body_of(world.settings, world.grid.resolution)
+    base = Disc(0)
     roomy = body.margin + checker.comfort
     stride = max(2 * max(checker.body.box[2:]) / STRIDES_PER_BODY, 1.0)
 
     def arc(pose: Pose, curvature: float) -> GridPoses:
         return poses_of_arc(checker, pose, gear * stride, stride * curvature)
+
+    def room_of(shape: Body, pose: GridPoses) -> float:
+        return shape.clearance(world.costmap.codes, cells.INFLATED, pose, body.reach + roomy)
 
     def sharpest_from(pose: Pose) -> float:
         """One short of the sharpest that is permitted, to leave some gap for tracking error."""
@@ -175,16 +179,16 @@ def _strides(
         return curvatures.item(max(count - 2, 0))
 
     way = np.array([start])
-    room = 0.0
     for count in range(1, math.ceil(reach / stride) + MOST_BODY_LENGTHS * STRIDES_PER_BODY):
         query.deadline.check()
         here = tuple(way[-1])
         ahead = arc(here, sharpest_from(here) if full_curvature else 0.0)
-        room_before = room
-        room = body.clearance(world.costmap.codes, cells.INFLATED, ahead[-1:], roomy)
-        if not rule.permits(ahead) or (count * stride > reach and room <= room_before):
+        if not rule.permits(ahead):
+            return
+        # The tail stays close to the wall for a long way, so it is the base that shows progress.
+        if count * stride > reach and room_of(base, ahead[-1:]) <= room_of(base, ahead[:1]):
             return
         way = np.concatenate([way, ahead[1:]])
         yield way, count * stride
-        if room >= roomy:
+        if room_of(body, ahead[-1:]) >= roomy:
             return
