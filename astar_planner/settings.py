@@ -45,6 +45,9 @@ class Settings(Checked):
         unit="m",
         limits=(0, 100),
     )
+    stops_to_turn: bool = option(
+        True, "Whether the controller stops for a turn on the spot in mid-path. If not, avoid them."
+    )
     inflation_radius: float = option(
         0.7,
         "Extra cost reaches this far from obstacles. At or below robot_radius there is none.",

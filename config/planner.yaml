@@ -22,6 +22,8 @@
     sideways_penalty: 2.0
     # The controller's, for which a round robot's path swings wide. 0 turns that off. In m.
     lookahead_distance: 0.6
+    # Whether the controller stops for a turn on the spot in mid-path. If not, avoid them.
+    stops_to_turn: true
     # Extra cost reaches this far from obstacles. At or below robot_radius there is none. In m.
     inflation_radius: 0.7
     # How fast that cost decays with distance. In 1/m.

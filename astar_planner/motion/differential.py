@@ -14,6 +14,9 @@ from astar_planner.motion.model import (
 from astar_planner.settings import Settings
 
 TIGHT_RADIUS = 0.4  # robot sizes, for bends in which an easy arc does not fit; it saves two stops
+# For a controller that does not stop to turn.
+MISSED_STOP_COST = 4.0  # metres; more takes longer ways round, also to save a turn at either end
+PURSUED_RADIUS = 0.75  # lookaheads; on a tighter arc, pure pursuit's point is over 45 degrees off
 
 
 def differential(settings: Settings, resolution: float) -> MotionModel:
@@ -21,6 +24,11 @@ def differential(settings: Settings, resolution: float) -> MotionModel:
     radius = EASY_RADIUS * size
     spot_turns = [Primitive(FORWARD, side=side) for side in (1, -1)]
     tight = TIGHT_RADIUS * size
+    if not settings.stops_to_turn:
+        tight = min(max(tight, PURSUED_RADIUS * settings.lookahead_distance / resolution), radius)
     primitives = [*driving(settings, radius), *spot_turns, *tight_turns(settings, tight, 1)]
     turnings = [Turning(radius), Turning(0.0), Turning(tight, reach=2 * radius)]
-    return MotionModel(rules_for(settings, resolution, primitives, turnings), size)
+    rules = rules_for(settings, resolution, primitives, turnings)
+    if not settings.stops_to_turn:
+        rules = rules._replace(gear_change_cost=MISSED_STOP_COST / resolution)
+    return MotionModel(rules, size)

@@ -169,3 +169,15 @@ def test_the_opposite_heading_may_do(robot, approach):
 def test_the_yaws_of_via_points_may_be_ignored():
     planner = Planner(room(), replace(AMR, use_via_headings=False))
     assert abs(planned(planner, (1, 2, 0), (5, 2, 0), [(3, 2, 2)]).poses[:, 2]).max() < 1e-6
+
+
+@compiled
+def test_a_controller_that_does_not_stop_to_turn_is_spared_such_turns():
+    def turns_in_mid_path(settings):
+        poses = planned(Planner(OPEN_FLOOR, settings), (0, 0, 0), (0, 0.3, pi), [(3, 0)]).poses
+        moves = np.flatnonzero(np.hypot(*np.diff(poses[:, :2], axis=0).T) > 1e-6)
+        return (np.diff(moves) > 1).any()
+
+    forwards = replace(AMR, allow_reversing=False)
+    assert turns_in_mid_path(forwards)
+    assert not turns_in_mid_path(replace(forwards, stops_to_turn=False))
