@@ -15,19 +15,25 @@ from launch.actions import (
     EmitEvent,
     GroupAction,
     IncludeLaunchDescription,
+    LogInfo,
     OpaqueFunction,
     RegisterEventHandler,
     Shutdown,
 )
-from launch.event_handlers import OnProcessIO, OnShutdown
+from launch.event_handlers import OnProcessIO, OnProcessStart, OnShutdown
 from launch.events import matches_action
-from launch.events.process import ProcessExited, ProcessIO, SignalProcess
+from launch.events.process import ProcessExited, ProcessIO, ProcessStarted, SignalProcess
 from launch.frontend.parse_substitution import parse_substitution
 from launch.launch_description_sources import AnyLaunchDescriptionSource
 from launch.utilities import perform_substitutions
 from launch_ros.actions import Node
 
-from astar_planner.formats.nav2_parameters import ParameterFile, adapt_to_planner, planner_settings
+from astar_planner.formats.nav2_parameters import (
+    ParameterFile,
+    adapt_to_planner,
+    missing_arguments,
+    own_settings,
+)
 
 FROM_NAV2 = "Empty means what Nav2's launch file says."
 ARGUMENTS = {
@@ -35,16 +41,17 @@ ARGUMENTS = {
     "params_file": f"Nav2's parameters. {FROM_NAV2}",
     "planner_params_file": "The planner's own parameters, which override those taken from Nav2.",
     "namespace": f"Nav2's namespace. {FROM_NAV2}",
-    "use_sim_time": f"Follow /clock. {FROM_NAV2}",
+    "namespace_tf": "false if Nav2 keeps /tf outside its namespace.",
 }
 BAD_INPUT = 2  # the exit status of a node that refuses its parameters
 PLANNER_IS_UP = b"The planner is up"  # what the standby node prints
 UNDER_NAV2 = {"map_is_costmap": True, "serve_nav2_actions": True, "serve_navigation_actions": False}
 
-# Jazzy cannot remap an action by its name, only by its parts.
+ACTIONS = "compute_path_to_pose", "compute_path_through_poses"
+# Before rcl 9.2.8, planner_server's cannot be remapped by their names.
 ACTION_PARTS = [
     f"{action}/_action/{part}"
-    for action in ("compute_path_to_pose", "compute_path_through_poses")
+    for action in ACTIONS
     for part in ("send_goal", "get_result", "cancel_goal", "feedback", "status")
 ]
 # The planner passes these on to the costmap, and so knows when to wait for an update.
@@ -55,14 +62,14 @@ PLANNER_SERVER_ASIDE = [
     *((f"planner_server:{name}", f"~/{name}") for name in ACTION_PARTS),
     *((f"global_costmap:{name}", f"~/{name}") for name in CLEARS),
 ]
+RELAYED = [(f"~/{name}", f"global_costmap/{name}") for name in CLEARS]
+TF_IN_NAMESPACE = [("/tf", "tf"), ("/tf_static", "tf_static")]
 REMAPPINGS = [
-    *((f"~/{name}", name) for name in ACTION_PARTS),
-    *((f"~/{name}", f"global_costmap/{name}") for name in CLEARS),
+    *((f"~/{name}", name) for name in ACTIONS),
+    *RELAYED,
     ("map", "global_costmap/costmap"),
     ("~/action_path", "plan"),
     *((topic, f"~/{topic}") for topic in ("goal_pose", "goal_poses", "plan")),
-    ("/tf", "tf"),
-    ("/tf_static", "tf_static"),
 ]
 
 
@@ -74,7 +81,8 @@ def switch(context: LaunchContext) -> list[Action]:
     own_launch_file = given.pop("launch_file", None)
     source = nav2_source(context, own_launch_file)
     folder = TemporaryDirectory(prefix="astar_planner_")
-    planner_file, given["params_file"] = write_parameters(context, Path(folder.name))
+    planner_file = write_parameters(context, Path(folder.name))
+    has_own_tf = given.get("namespace_tf", "true").lower() == "true"
 
     def node(executable: str, **options: object) -> Node:
         return Node(
@@ -95,9 +103,10 @@ def switch(context: LaunchContext) -> list[Action]:
         tell = SignalProcess(signal_number=signal.SIGUSR1, process_matcher=matches_action(standby))
         return EmitEvent(event=tell)
 
-    standby = node("nav2_standby_node")
+    standby = node("nav2_standby_node", remappings=RELAYED)
+    remappings = REMAPPINGS + TF_IN_NAMESPACE if has_own_tf else REMAPPINGS
     planner = node(
-        "planner_node", parameters=[planner_file], remappings=REMAPPINGS, on_exit=on_exit
+        "planner_node", parameters=[planner_file], remappings=remappings, on_exit=on_exit
     )
     # Nav2's bringup fails for good if the actions are late, so it starts once they are up.
     pending = [nav2_group(source, dict(given), scoped=own_launch_file is None)]
@@ -106,9 +115,17 @@ def switch(context: LaunchContext) -> list[Action]:
         is_due = PLANNER_IS_UP in event.text and not context.is_shutdown
         return pending.pop() if pending and is_due else None
 
-    when_up = OnProcessIO(target_action=standby, on_stdout=on_stdout)
-    at_end = OnShutdown(on_shutdown=lambda *_: folder.cleanup())
-    return [RegisterEventHandler(when_up), RegisterEventHandler(at_end), standby, planner]
+    def on_start(event: ProcessStarted, _later: LaunchContext) -> list[Action] | None:
+        remedy = missing_arguments(event.cmd, planner.expanded_node_namespace, has_own_tf)
+        reason = f"Nav2 runs where the planner cannot reach it: add {remedy}"
+        return [LogInfo(msg=reason), Shutdown(reason=reason)] if remedy else None
+
+    handlers = [
+        OnProcessIO(target_action=standby, on_stdout=on_stdout),
+        OnProcessStart(on_start=on_start),
+        OnShutdown(on_shutdown=lambda *_: folder.cleanup()),
+    ]
+    return [*map(RegisterEventHandler, handlers), standby, planner]
 
 
 def nav2_source(context: LaunchContext, file: str | None) -> AnyLaunchDescriptionSource:
@@ -129,11 +146,9 @@ def nav2_source(context: LaunchContext, file: str | None) -> AnyLaunchDescriptio
     return source
 
 
-def write_parameters(context: LaunchContext, folder: Path) -> tuple[str, str]:
-    """The planner's file, and the adapted copy of Nav2's."""
+def write_parameters(context: LaunchContext, folder: Path) -> str:
+    """Returns the planner's file. Nav2's `params_file`, if it has one, becomes an adapted copy."""
     given = context.launch_configurations
-    if "params_file" not in given:
-        raise RuntimeError("the launch file names no params_file: pass params_file:=nav2.yaml")
     namespace = given.get("namespace", "").strip("/")
 
     def expand(text: str) -> str:
@@ -141,21 +156,19 @@ def write_parameters(context: LaunchContext, folder: Path) -> tuple[str, str]:
         return perform_substitutions(context, parse_substitution(text)) if "$(" in text else text
 
     nav2, ours = (
-        ParameterFile(Path(given[name]).expanduser(), namespace, expand) if name in given else None
+        ParameterFile(Path(given[name]).expanduser(), namespace) if name in given else None
         for name in ("params_file", "planner_params_file")
     )
-    settings = planner_settings(nav2, ours) | UNDER_NAV2
+    settings = own_settings(nav2, ours) | UNDER_NAV2
     settings |= {name: expand(text) for name, text in settings.items() if isinstance(text, str)}
-    if "use_sim_time" in given:
-        settings["use_sim_time"] = given["use_sim_time"].lower() == "true"
-    adapt_to_planner(nav2)
-    files = {
-        "planner.yaml": {"/**/astar_planner": {"ros__parameters": settings}},
-        "nav2.yaml": nav2.tree,
-    }
+    files = {"planner.yaml": {"/**/astar_planner": {"ros__parameters": settings}}}
+    if nav2:
+        adapt_to_planner(nav2)
+        files["nav2.yaml"] = nav2.tree
+        given["params_file"] = str(folder / "nav2.yaml")
     for name, tree in files.items():
         (folder / name).write_text(yaml.safe_dump(tree, sort_keys=False, width=float("inf")))
-    return str(folder / "planner.yaml"), str(folder / "nav2.yaml")
+    return str(folder / "planner.yaml")
 
 
 def nav2_group(source: AnyLaunchDescriptionSource, arguments: dict, scoped: bool) -> GroupAction:

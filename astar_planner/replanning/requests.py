@@ -1,17 +1,27 @@
 """A single path that a service or an action asks for. It leaves the active goal alone."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
 
-from astar_planner.errors import NoPathError, PlanningError
+from astar_planner.errors import (
+    GoalBlockedError,
+    NoPathError,
+    PlanningError,
+    PlanningTimeoutError,
+    StartBlockedError,
+)
+from astar_planner.model.grid import GridMap
 from astar_planner.model.path import Path
+from astar_planner.planning.planner import Planner
 from astar_planner.planning.validity import is_valid
 from astar_planner.replanning.goal import FramedPose, Trip
 from astar_planner.replanning.planning_thread import Context, Job, Work
 from astar_planner.replanning.snapshot import Snapshot
 
 MOST_ATTEMPTS = 4  # at an answer that new maps keep blocking
+SECOND_OPINION = 0.2  # seconds to search the static map; a blocked stop shows well before
 
 
 @dataclass(eq=False)
@@ -23,6 +33,9 @@ class Request:
     goal_tolerance: float | None = None
     previous: Path | None = None  # the client's last answer, which the robot may be following
     cancelled: Callable[[], bool] = lambda: False
+    # Nav2's trees give up on a blocked start or goal, so only the static map may block one.
+    is_on_live_costmap: bool = False
+    static_map: GridMap | None = None
     asked_at: float = 0.0
 
     outcome: Path | Exception | None = None
@@ -51,7 +64,16 @@ class Request:
                 goal_tolerance=self.goal_tolerance,
                 cancelled=lambda: context.cancelled() or self.cancelled(),
             )
-            path = plan(previous=self.previous)
+            try:
+                path = plan(previous=self.previous)
+            except (StartBlockedError, GoalBlockedError) as error:
+                if not self.is_on_live_costmap:
+                    raise
+                if self.static_map:
+                    settings = replace(scene.settings, max_planning_time=SECOND_OPINION)
+                    with suppress(NoPathError, PlanningTimeoutError):
+                        Planner(self.static_map, settings).plan(start, goal, via)
+                raise NoPathError(f"for now, {error}", error.place) from None
             # Nav2 drops the via points that the robot has passed, so it wants all that it lists.
             return path if len(path.via_indices) == len(via) else plan()
 

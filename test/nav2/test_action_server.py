@@ -5,6 +5,7 @@ from action_msgs.msg import GoalInfo, GoalStatus
 from action_msgs.srv import CancelGoal
 from nav2_msgs.action import NavigateToPose
 from rclpy.action import ActionClient
+from rclpy.node import Node
 
 from astar_planner.ros.io import action_server
 from astar_planner.ros.io.action_server import ActionServer
@@ -70,3 +71,10 @@ def test_goals_can_be_rejected(served):
     server.accepts = False
     assert not send().accepted
     assert not goals
+
+
+def test_an_action_can_be_remapped_by_its_name(probe):
+    rule = "--ros-args", "-r", "go:=drive"
+    node = Node("served", namespace=probe.get_namespace(), context=probe.context, cli_args=rule)
+    ActionServer(node, NavigateToPose, "go", print)
+    probe.wait_for(ActionClient(probe, NavigateToPose, "drive").server_is_ready)

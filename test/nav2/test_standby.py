@@ -3,6 +3,7 @@ import signal
 import pytest
 from action_msgs.msg import GoalStatus
 from nav2_msgs.action import ComputePathThroughPoses
+from nav2_msgs.srv import ClearEntireCostmap
 from rclpy.action import ActionClient
 
 from astar_planner.ros.nav2_standby_node import DISCOVERY_TIME
@@ -14,9 +15,7 @@ SLOW = {"heuristic": "none", "robot_radius": 0, "max_planning_time": 600, "path_
 
 def test_requests_that_a_crash_would_lose_are_aborted_once_the_planner_is_back(probe):
     name = "astar_planner/compute_path_through_poses"
-    parts = [f"/_action/{part}" for part in ("send_goal", "get_result")]
-    rules = [f"compute_path_through_poses{part}:={name}{part}" for part in parts]
-    standby = probe.start("nav2_standby_node", "-r", rules[0], "-r", rules[1])
+    standby = probe.start("nav2_standby_node", "-r", f"compute_path_through_poses:={name}")
     planner = PlannerClient(probe, serpentine(600), serve_nav2_actions=True, **SLOW)
     planner.wait_for_map()
     probe.wait_for(lambda: "The planner is up" in standby.output)
@@ -28,6 +27,10 @@ def test_requests_that_a_crash_would_lose_are_aborted_once_the_planner_is_back(p
         goal.goals = [stamped(*each) for each in goals]
         return probe.result_of(client.send_goal_async(goal)).get_result_async()
 
+    clear = "clear_entirely_global_costmap"
+    probe.create_service(
+        ClearEntireCostmap, f"global_costmap/global_costmap/{clear}", lambda _, response: response
+    )
     probe.idle(DISCOVERY_TIME)
     assert probe.result_of(ask((5.5, 0.5))).status == GoalStatus.STATUS_SUCCEEDED
     in_flight = ask(*[(0.5, 598.5), (0.5, 0.5)] * 2000)
@@ -38,6 +41,7 @@ def test_requests_that_a_crash_would_lose_are_aborted_once_the_planner_is_back(p
     probe.idle(0.3)
     assert not in_flight.done()
     assert not while_down.done()
+    probe.call(ClearEntireCostmap, f"nav2_standby/{clear}")
 
     probe.start("planner_node", serve_nav2_actions=True, start_source="odom", **SLOW)
     probe.wait_for(lambda: standby.output.count("The planner is up") == 2)

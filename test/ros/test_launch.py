@@ -32,7 +32,9 @@ needs_launch = pytest.mark.skipif(
 NAV2_PARAMETERS = """
 global_costmap:
   global_costmap:
-    ros__parameters: {robot_radius: 0.3, robot_base_frame: $(var base)}
+    ros__parameters: {robot_radius: 0.3}
+astar_planner:
+  ros__parameters: {robot_base_frame: $(var base)}
 """
 THEIR_LAUNCH_FILE = """<launch>
   <arg name="params_file" default="$(dirname)/nav2.yaml"/>
@@ -120,11 +122,15 @@ def their_nav2(tmp_path):
 def test_the_switch_serves_nav2s_action_and_survives_a_crash(probe, their_nav2):
     from nav2_msgs.action import ComputePathToPose
 
+    from support.running_nav2 import RunningNav2
+
+    RunningNav2(probe, robot_radius=0.3)
     launch = launcher(probe, "nav2.launch.py", *their_nav2)()
     probe.wait_for(lambda: "Nav2 starts on floor.yaml" in launch.output)
     probe.wait_for(lambda: "publish_frequency: 10.0" in launch.output)
     costmap = grid_message(room((2.5, 0, 3.5, 2, 80)), Header(frame_id="map"))
-    probe.connected(OccupancyGrid, "global_costmap/costmap", LATCHED).publish(costmap)
+    costmaps = probe.connected(OccupancyGrid, "global_costmap/costmap", LATCHED)
+    probe.create_timer(0.5, lambda: costmaps.publish(costmap))
     shown = probe.collect(Path, "plan")
     client = ActionClient(probe, ComputePathToPose, "compute_path_to_pose")
     probe.wait_for(client.server_is_ready)
@@ -137,9 +143,9 @@ def test_the_switch_serves_nav2s_action_and_survives_a_crash(probe, their_nav2):
     assert probe.wait_for(poses)[-1].pose.position.x == 3, "80 is a cost here, not a wall"
     probe.wait_for(lambda: poses() and shown, "the path on `plan`")
     assert probe.count_subscribers("goal_pose") == 0
-    request = GetParameters.Request(names=["robot_radius", "robot_base_frame", "use_sim_time"])
-    radius, frame, clock = probe.call(GetParameters, "astar_planner/get_parameters", request).values
-    assert (radius.double_value, frame.string_value, clock.bool_value) == (0.31, "chassis", True)
+    request = GetParameters.Request(names=["robot_radius", "robot_base_frame"])
+    radius, frame = probe.call(GetParameters, "astar_planner/get_parameters", request).values
+    assert (radius.double_value, frame.string_value) == (0.31, "chassis")
 
     os.kill(int(re.search(r"planner_node.*pid \[(\d+)", launch.output)[1]), signal.SIGKILL)
     assert probe.wait_for(poses)

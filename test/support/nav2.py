@@ -20,8 +20,8 @@ class Nav2:
         }
         probe.wait_for(lambda: all(each.server_is_ready() for each in self.clients.values()))
 
-    def send(self, name, *goals, start=None, frame="map"):
-        request = ACTIONS[name].Goal(planner_id="AnyName", use_start=start is not None)
+    def send(self, name, *goals, start=None, frame="map", planner_id="AnyName"):
+        request = ACTIONS[name].Goal(planner_id=planner_id, use_start=start is not None)
         request.start = stamped(*(start or (9, 9)))
         stops = [stamped(*goal, frame=frame) for goal in goals]
         if name == "to_pose":

@@ -11,6 +11,15 @@ it has no robot pose. So a costmap that is stamped after a clear reflects it if:
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from astar_planner.model.arrays import WorldPoints
+from astar_planner.model.grid import OCCUPIED, GridMap
+
+WALLS_SAMPLED = 1000  # more would catch a smaller loss, and slow every costmap
+LEAST_WALLS_SHOWN = 0.9  # a mapper may have moved the rest since
 
 
 @dataclass(eq=False)
@@ -41,11 +50,15 @@ class Clears:
     def note_update(self) -> None:
         self._has_updated = True
 
-    def admit(self, is_blank: bool, stamp: float, now: float) -> bool:
+    def admit(self, is_blank: bool, stamp: float, now: float, has_walls: bool = True) -> bool:
         """Take note of a costmap, and say whether it may be used. A blank one has one value."""
-        if is_blank and not self._was_blank and not _any_entire(self._pending):
+        is_suspect = not has_walls or (is_blank and not self._was_blank)
+        if is_suspect and not _any_entire(self._pending):
             # Nav2 may have been cleared without our knowing, or the floor may really be empty.
             self.begin(now, is_entire=True).done_by = -math.inf
+        if not has_walls:
+            self._has_updated = False
+            return False
         unreflected = [each for each in self._pending if self._outlasts(each, is_blank, stamp)]
         self._was_blank = is_blank
         self._has_updated = False
@@ -67,6 +80,20 @@ class Clears:
             clear.updates += 1
         is_redrawn = clear.is_entire and not is_blank
         return not (is_redrawn or clear.updates >= 2)
+
+
+def shows_walls(costmap: GridMap, static_map: GridMap, is_blank: bool) -> bool:
+    """Whether it has the static map's walls. If what came was blank, not one may be missing."""
+    walls = _walls_of(static_map)
+    cells = costmap.flat_indices(walls if is_blank else walls[:: len(walls) // WALLS_SAMPLED + 1])
+    shown = costmap.occupancy.ravel()[cells[cells >= 0]] == OCCUPIED
+    return bool(shown.sum() >= len(shown) * (1 if is_blank else LEAST_WALLS_SHOWN))
+
+
+@lru_cache(maxsize=1)
+def _walls_of(grid: GridMap) -> WorldPoints:
+    rows, cols = np.nonzero(grid.occupancy == OCCUPIED)
+    return np.column_stack(grid.to_world(cols + 0.5, rows + 0.5))
 
 
 def _any_entire(clears: list[Clear]) -> bool:

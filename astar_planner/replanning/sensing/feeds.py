@@ -29,6 +29,8 @@ class GridFeed:
         self.newest: GridMap | None = None
         self.refusal = ""
         self.clears = Clears()
+        #: Whether a costmap, which may be blank, agrees with what else is known.
+        self.vouch: Callable[[GridMap, bool], bool] = lambda _grid, _is_blank: True
         self._costmap_timeout: float | None = None
         self._heard_at = math.inf
 
@@ -58,7 +60,8 @@ class GridFeed:
         if self._costmap_timeout is not None:
             sent = grid.occupancy if patch is None else patch
             is_blank = not sent.size or sent.min() == sent.max()
-            if not self.clears.admit(is_blank, stamp, now):
+            if not self.clears.admit(is_blank, stamp, now, self.vouch(grid, is_blank)):
+                self.frame = self.frame or frame  # patches name none
                 return
         if not grid.same_as(self.grid):
             if is_loaded and self.grid is not None:

@@ -28,6 +28,7 @@ class Inputs:
         self.map = GridFeed(map_topic)
         self.mask = GridFeed(mask_topic)
         self.sensors = Sensors()
+        self.fault: InputError | None = None  # of whatever tells us the settings
         self._localisation = localisation
         self._scene: Scene | None = None
         self._placed: tuple[GridMap, GridMap] | None = None  # a mask, and it in the map's frame
@@ -92,6 +93,8 @@ class Inputs:
             self.sensors.forget_marks()
 
     def _update_scene(self, now: float) -> None:
+        if self.fault:
+            raise self.fault.with_traceback(None)
         self.map.check(now)
         if (grid := self.map.grid) is None:
             raise NoMapError(

@@ -62,7 +62,7 @@ class ActionServer:
         self._active: dict[bytes, ActionGoal] = {}
         self._finished: dict[bytes, ActionGoal] = {}
         self._expiries: dict[float, deque[Expiry]] = {KEPT_UNREAD: deque(), KEPT_READ: deque()}
-        parts = f"{name}/_action"
+        parts = f"{node.resolve_topic_name(name)}/_action"  # so that it can be remapped by name
         types = action.Impl
         serve_deferred(node, types.SendGoalService, f"{parts}/send_goal", self._send_goal)
         serve_deferred(node, types.GetResultService, f"{parts}/get_result", self._get_result)

@@ -1,22 +1,30 @@
-"""The fields of a settings class as described, checked ROS parameters."""
+"""The fields of a settings class as checked ROS parameters, and the parameters of other nodes."""
 
+import math
+import re
 import sys
+import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
 from rcl_interfaces.msg import SetParametersResult as Result
+from rcl_interfaces.srv import GetParameters, ListParameters
 from rclpy.exceptions import ParameterException
 from rclpy.node import Node
-from rclpy.parameter import Parameter
+from rclpy.parameter import Parameter, parameter_value_to_python
+from rclpy.task import Future
 
 from astar_planner.formats.parameter_checks import check_file
 from astar_planner.formats.parameter_file import check_name
 from astar_planner.options import Checked, Option
 
 Values = TypeVar("Values", bound=Checked)
+
+REREAD_PERIOD = 3.0  # seconds; an event or an answer can be lost
 
 
 class Parameters(Generic[Values]):
@@ -42,8 +50,22 @@ class Parameters(Generic[Values]):
                 raise ValueError(f"{name} must be {option.expects}") from None
         _refuse_mistakes(node, kind or node.get_name(), list(given))
         self.values = settings_class(**given)
+        self.own = {name: given[name] for name in node._parameter_overrides if name in given}
+        self._node = node
         self._on_change = on_change
         node.add_on_set_parameters_callback(self._apply)
+
+    def follow(self, values: dict[str, Any]) -> None:
+        """Set those that are not the user's `own`. ValueError if they are refused."""
+        own = self.own
+        changes = [
+            Parameter(name, value=value)
+            for name, value in values.items()
+            if name not in own and value != getattr(self.values, name)
+        ]
+        if changes and not (result := self._node.set_parameters_atomically(changes)).successful:
+            raise ValueError(result.reason)
+        self.own = own
 
     def _apply(self, parameters: list[Parameter]) -> Result:
         known = self.values.options()
@@ -55,7 +77,49 @@ class Parameters(Generic[Values]):
         except ValueError as error:
             return Result(successful=False, reason=str(error))
         self.values = values
+        self.own = self.own | changes
         return Result(successful=True)
+
+
+class RemoteParameters:
+    """The `wanted` parameters of the node `name`, as they were at `read_at`. Call `poll` often."""
+
+    def __init__(self, node: Node, name: str, wanted: re.Pattern[str]) -> None:
+        self.name = name
+        self.values: dict[str, Any] = {}
+        self.read_at = -math.inf
+        self._wanted = wanted
+        self._changed_at = self._due = -math.inf
+        self._list = node.create_client(ListParameters, f"{name}/list_parameters")
+        self._get = node.create_client(GetParameters, f"{name}/get_parameters")
+
+    @property
+    def exists(self) -> bool:
+        return self._list.service_is_ready() and self._get.service_is_ready()
+
+    @property
+    def is_current(self) -> bool:
+        return self.read_at >= self._changed_at
+
+    def outdate(self) -> None:
+        self._changed_at = self._due = time.monotonic()
+
+    def poll(self) -> None:
+        now = time.monotonic()
+        if now >= self._due and self.exists:
+            self._due = now + REREAD_PERIOD
+            listing = self._list.call_async(ListParameters.Request())
+            listing.add_done_callback(partial(self._on_names, now))
+
+    def _on_names(self, asked_at: float, listing: Future) -> None:
+        names = list(filter(self._wanted.fullmatch, listing.result().result.names))
+
+        def on_values(reading: Future) -> None:
+            if values := list(map(parameter_value_to_python, reading.result().values)):
+                self.values = dict(zip(names, values, strict=True))
+                self.read_at = asked_at
+
+        self._get.call_async(GetParameters.Request(names=names)).add_done_callback(on_values)
 
 
 def _refuse_mistakes(node: Node, kind: str, known: list[str]) -> None:

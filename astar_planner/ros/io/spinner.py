@@ -108,7 +108,7 @@ class Spinner:
 
 def serve_deferred(
     node: Node, service_type: Any, name: str, on_request: Callable[[Any, Reply], None]
-) -> None:
+) -> Any:
     """`on_request` gets the request, and a function that sends its reply, later or never."""
     service = node.create_service(
         service_type, name, lambda request, _response: request, qos_profile=BUSY_SERVICE
@@ -118,6 +118,7 @@ def serve_deferred(
     service.send_response = lambda request, caller: on_request(
         request, partial(_reply, node, send, caller)
     )
+    return service
 
 
 def _reply(node: Node, send: Callable[[Any, Any], None], caller: Any, response: Any) -> None:

@@ -29,13 +29,13 @@ class Listeners:
         self._node = node
         topics = map(node.resolve_topic_name, ("map", "keepout_mask"))
         self.inputs = inputs = Inputs(self, *topics)
-        self._frames = Frames(node)
+        self.frames = Frames(node)
         self._time = SteadyTime()
-        self._robot = RobotPose(node, self._frames, lambda: inputs.settings, on_pose)
+        self._robot = RobotPose(node, self.frames, lambda: inputs.settings, on_pose)
         listen = partial(GridListener, node, now=self.now, on_change=on_change)
         listen("map", inputs.map, may_be_nav2s=True)
         listen("keepout_mask", inputs.mask)
-        self._sensors = SensorListener(node, inputs, self._frames, self._robot, on_change)
+        self._sensors = SensorListener(node, inputs, self.frames, self._robot, on_change)
 
     def configure(self, settings: NodeSettings) -> None:
         """ValueError, with nothing changed, if the settings do not suit the map or the files."""
@@ -53,7 +53,7 @@ class Listeners:
 
     def now(self) -> float:
         # Under use_sim_time with no /clock, a goal must still time out.
-        return self._time.advance(self._frames.now() or time.monotonic())
+        return self._time.advance(self.frames.now() or time.monotonic())
 
     def snapshot(self) -> Snapshot:
         now = self.now()
@@ -79,7 +79,7 @@ class Listeners:
         return self._robot.lookup(frame)
 
     def express(self, pose: Pose, source: str, target: str) -> Pose:
-        return self._frames.express(pose, source, target, self.inputs.settings.pose_timeout)
+        return self.frames.express(pose, source, target, self.inputs.settings.pose_timeout)
 
 
 def _feed_for(name: str, load: Callable[[str], Any], old: FileFeed | None) -> FileFeed:

@@ -1,14 +1,16 @@
 """Nav2's ComputePathToPose and ComputePathThroughPoses."""
 
 import time
-from functools import partial
-from typing import Any
+from collections import deque
+from typing import Any, NamedTuple
 
 from nav_msgs.msg import Path as PathMessage
+from rclpy.clock import Clock, ClockType
 from rclpy.duration import Duration
 from rclpy.node import Node
 from std_msgs.msg import Header
 
+from astar_planner.errors import NoPathError
 from astar_planner.model.path import Path
 from astar_planner.replanning.goal import Trip
 from astar_planner.replanning.requests import Request
@@ -18,38 +20,78 @@ from astar_planner.ros.io.action_server import ActionGoal, ActionServer, Switche
 from astar_planner.ros.planner.goal_topics import to_framed_pose
 from astar_planner.ros.planner.loop import Loop
 from astar_planner.ros.planner.nav2_clears import ClearRelay
+from astar_planner.ros.planner.nav2_link import TICK, Nav2Link
+
+UNHEARD_CLEARS = (
+    "The global costmap's clears do not pass through this node, so it waits for two updates after "
+    "each failure: start Nav2, and its container, from nav2.launch.py"
+)
+
+
+class Asked(NamedTuple):
+    goal: ActionGoal
+    at: float
 
 
 class Nav2Actions(SwitchedActions):
-    def __init__(self, node: Node, loop: Loop) -> None:
+    """One goal at a time, since each may name another plugin, with other settings."""
+
+    def __init__(self, node: Node, loop: Loop, link: Nav2Link | None) -> None:
+        self._link = link
+        self._queue: deque[Asked] = deque()
+        self._is_planning = False
         self._node = node
         self._loop = loop
         self._last_paths: dict[ActionServer, Path] = {}
 
     def _serve(self) -> list[ActionServer]:
-        ClearRelay(self._node, self._loop)
+        self._relay = ClearRelay(self._node, self._loop.begin_clear)
+        self._wake = self._node.create_guard_condition(self._plan_next)
+        self._node.create_timer(
+            TICK, self._plan_next, clock=Clock(clock_type=ClockType.STEADY_TIME)
+        )
         self._shown = self._node.create_publisher(PathMessage, "~/action_path", 1)
         return [
-            ActionServer(self._node, action, f"~/{name}", self._plan)
+            ActionServer(self._node, action, f"~/{name}", self._enqueue)
             for name, action in PLANNING_ACTIONS.items()
         ]
 
-    def _plan(self, goal: ActionGoal) -> None:
+    def _enqueue(self, goal: ActionGoal) -> None:
+        self._queue.append(Asked(goal, time.perf_counter()))
+        self._plan_next()
+
+    def _plan_next(self) -> None:
+        if self._is_planning or not self._queue:
+            return
+        goal, asked_at = self._queue[0]
         given = goal.request
-        answer = partial(self._answer, goal, time.perf_counter())
+        if link := self._link:
+            link.use(given.planner_id)
+            patience = self._loop.listeners.inputs.settings.costmap_timeout
+            if not link.is_current and time.perf_counter() < asked_at + patience:
+                return
         try:
             stops = [to_framed_pose(pose, "the goal") for pose in stops_of(given)]
             start = to_framed_pose(given.start, "the start") if given.use_start else None
         except ValueError as error:
-            answer(error, self._loop.frame)
+            self._answer(error, self._loop.frame)
             return
-        previous = self._last_paths.get(goal.server)
-        request = Request(start, stops, previous=previous, cancelled=lambda: goal.is_cancelling)
-        self._loop.ask(request, lambda: answer(request.outcome, request.frame, request.trip))
+        request = Request(
+            start,
+            stops,
+            previous=self._last_paths.get(goal.server),
+            cancelled=lambda: goal.is_cancelling,
+            is_on_live_costmap=link is not None,
+            static_map=link.static_map if link else None,
+        )
+        self._is_planning = True
+        self._loop.ask(request, lambda: self._answer(request.outcome, request.frame, request.trip))
 
-    def _answer(
-        self, goal: ActionGoal, began: float, outcome: Any, frame: str, trip: Trip | None = None
-    ) -> None:
+    def _answer(self, outcome: Any, frame: str, trip: Trip | None = None) -> None:
+        goal, began = self._queue.popleft()
+        self._is_planning = False
+        if self._queue:
+            self._wake.trigger()
         response = goal.server.new_response(goal, succeeded=isinstance(outcome, Path))
         response.result.planning_time = Duration(seconds=time.perf_counter() - began).to_msg()
         if goal.is_cancelling:
@@ -61,6 +103,9 @@ class Nav2Actions(SwitchedActions):
             poses = NO_POSES
             self._loop.diagnostics.note_failure(f"Nav2's request failed: {outcome}", trip)
             report_error(response.result, outcome)
+            if self._link and isinstance(outcome, NoPathError) and not self._relay.services:
+                self._node.get_logger().warning(UNHEARD_CLEARS, once=True)
+                self._link.await_updates()
         header = Header(stamp=self._node.get_clock().now().to_msg(), frame_id=frame)
         goal.server.finish(goal, action_reply(response, poses, header))
         if self._shown.get_subscription_count():

@@ -10,6 +10,7 @@ from astar_planner.ros.io.running import forward_library_warnings
 from astar_planner.ros.planner.goal_topics import subscribe_to_goals
 from astar_planner.ros.planner.loop import Loop
 from astar_planner.ros.planner.nav2_actions import Nav2Actions
+from astar_planner.ros.planner.nav2_link import COSTMAP_TOPIC, Nav2Link
 from astar_planner.ros.planner.navigation_actions import NavigationActions
 from astar_planner.ros.planner.services import Services
 
@@ -20,7 +21,10 @@ class PlannerNode(Node):
         forward_library_warnings(self)
         parameters = Parameters(self, NodeSettings, self._configure, NODE_NAME)
         self._loop = Loop(self)
-        self._planning_actions = Nav2Actions(self, self._loop)
+        topic = self._loop.listeners.inputs.map.topic
+        is_under_nav2 = parameters.values.map_is_costmap and topic.endswith(COSTMAP_TOPIC)
+        link = Nav2Link(self, self._loop, parameters) if is_under_nav2 else None
+        self._planning_actions = Nav2Actions(self, self._loop, link)
         self._navigation_actions = NavigationActions(self, self._loop)
         self._configure(parameters.values)
         subscribe_to_goals(self, self._loop)

@@ -9,6 +9,7 @@ import pytest
 
 from astar_planner import GridMap, Planner
 from astar_planner.errors import InputError
+from astar_planner.replanning.sensing.clears import shows_walls
 from astar_planner.replanning.sensing.feeds import GridFeed
 from support.oracles import least_clearance
 from support.supervising import Rig
@@ -130,6 +131,20 @@ def test_a_costmap_that_really_is_empty_is_used_and_then_costs_no_wait(feed, val
     for now in (2, 3, 4):
         publish(feed, [value, value], now)
         assert (feed.grid.occupancy.max(), feed.clear_pending_since) == (value, math.inf)
+
+
+@pytest.mark.parametrize("cells", [[0, 0, 0, 0], [-1, -1, -1, -1], [100, 0, 0, 0]])
+def test_a_costmap_that_lacks_the_static_walls_is_never_used(feed, cells):
+    walls = [100, 0, 100, 0]
+    feed.vouch = lambda grid, is_blank: shows_walls(grid, GridMap([walls]), is_blank)
+    for now in range(4):
+        publish(feed, cells, now)
+        assert feed.grid is None
+    publish(feed, walls, 4)
+    assert feed.clear_pending_since == math.inf
+    for now in range(5, 9):
+        publish(feed, cells, now)
+        assert (feed.grid.occupancy.tolist(), feed.clear_pending_since) == ([walls], 5)
 
 
 def test_a_patch_of_a_reset_costmap_erases_no_wall(feed):
