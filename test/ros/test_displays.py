@@ -140,7 +140,7 @@ def test_clicked_waypoints_join_the_next_goal_only(probe):
     screen.wait_for_text("2", "waypoints")
     assert np.hypot(*(planner.plan_to(1, 3)[:, :2] - (5, 1)).T).min() < 1e-6
 
-    screen.wait_for_text("1 skipped", "waypoints")
+    screen.wait_for_text("skipped waypoint 1")
     outcome = probe.wait_for(lambda: [o for o in planner.outcomes if o["state"] == "following"])[0]
     assert (outcome["waypoints_remaining"], outcome["waypoints_skipped"]) == ("1", "1")
     assert planner.process.output.count("Skipped waypoint 1") == 1

@@ -25,7 +25,7 @@ PERIOD = 0.1  # seconds; less moves the robot more smoothly, for more CPU time
 UNWATCHED_PERIOD = 1.0  # for a subscriber's first message
 MOST_WAYPOINTS = 50
 LETTER = 22  # pixels
-LINE_LENGTH = 105  # letters
+LINE_LENGTH = 100  # letters
 MOST_LINES = 5
 HEIGHT = 0.06  # metres, over every other marker
 GREEN = ColorRGBA(r=0.08, g=0.6, b=0.29, a=1.0)
@@ -99,7 +99,7 @@ class GoalDisplay:
             waypoints=[
                 *((str(number), on_map(stop), BLUE) for number, stop in ahead),
                 *((str(number), on_map(stop), ORANGE) for number, stop in clicked),
-                *((f"{each.number} skipped", each.stop, RED) for each in skipped),
+                *((str(each.number), each.stop, RED) for each in skipped),
             ],
             caption=f"{heading}: {'; '.join(details)}" if details else heading,
             is_error=self._diagnostics.is_error,
