@@ -76,7 +76,8 @@ def draw_plan(
         _draw_robot(picture, planner.settings, stops, outcome)
     draw_stops(picture, stops)
     if trouble:
-        picture.line(np.array([trouble]), "the problem", **RING)
+        picture.line(np.array([trouble]), markersize=24, **RING)
+        picture.line(np.empty((0, 2)), "the problem", markersize=10, **RING)
     return picture.finish(title)
 
 

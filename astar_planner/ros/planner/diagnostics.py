@@ -5,6 +5,7 @@ import time
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
+from astar_planner.errors import InputError
 from astar_planner.model.path import Path
 from astar_planner.replanning.goal import State, Status, Trip
 from astar_planner.replanning.planning_thread import PlanningThread
@@ -129,7 +130,8 @@ class Diagnostics:
             self._log.warning(f"The goal is waiting: {status.error}")
         elif status.state in IN_TROUBLE:
             verb = "failed" if status.state is State.FAILED else "is blocked"
-            self._log.error(f"The goal {verb}: {status.error}{_as_flags(status.trip)}")
+            trip = None if isinstance(status.error, InputError) else status.trip
+            self._log.error(f"The goal {verb}: {status.error}{_as_flags(trip)}")
         elif status.state is State.REACHED:
             self._log.info("Reached the goal")
 
