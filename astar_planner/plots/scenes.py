@@ -94,8 +94,9 @@ def draw_regions(name: str, planner: Planner, regions: Array, largest: Sequence[
     draw_rules(picture, planner)
     if planner.route_graph:
         label_nodes(picture, planner.route_graph)
-    radius = planner.settings.disc_radius
-    return picture.finish(f"{name}: where a disc of radius {radius:g} m can move")
+    settings = planner.settings
+    robot = "the body" if settings.footprint else f"a disc of radius {settings.robot_radius:g} m"
+    return picture.finish(f"{name}: where {robot} can move")
 
 
 @styled
