@@ -15,7 +15,7 @@ from astar_planner.settings import Settings
 
 TIGHT_RADIUS = 0.4  # robot sizes, for bends in which an easy arc does not fit; it saves two stops
 # For a controller that does not stop to turn.
-MISSED_STOP_COST = 4.0  # metres; more takes longer ways round, also to save a turn at either end
+MISSED_STOP_COST = 3.3  # robot sizes; more also weaves past obstacles to save a turn at either end
 PURSUED_RADIUS = 0.75  # lookaheads; on a tighter arc, pure pursuit's point is over 45 degrees off
 
 
@@ -30,5 +30,7 @@ def differential(settings: Settings, resolution: float) -> MotionModel:
     turnings = [Turning(radius), Turning(0.0), Turning(tight, reach=2 * radius)]
     rules = rules_for(settings, resolution, primitives, turnings)
     if not settings.stops_to_turn:
-        rules = rules._replace(gear_change_cost=MISSED_STOP_COST / resolution)
+        # A turn at either end, which it does make, pays for half a stop and little for its angle.
+        stop_cost = MISSED_STOP_COST * size
+        rules = rules._replace(gear_change_cost=stop_cost, sharp_turn_cost=rules.easy_turn_cost)
     return MotionModel(rules, size)
