@@ -2,11 +2,12 @@ import signal
 
 import pytest
 from action_msgs.msg import GoalStatus
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from nav2_msgs.action import ComputePathThroughPoses
 from nav2_msgs.srv import ClearEntireCostmap
 from rclpy.action import ActionClient
 
-from astar_planner.ros.nav2_standby_node import DISCOVERY_TIME
+from astar_planner.ros.nav2_standby_node import DISCOVERY_TIME, MOST_UNANSWERED
 from support.planner_node import PlannerClient, stamped
 from support.worlds import serpentine
 
@@ -53,3 +54,25 @@ def test_requests_that_a_crash_would_lose_are_aborted_once_the_planner_is_back(p
         assert reply.result.error_code == reply.result.TIMEOUT
     poses = probe.wait_for(lambda: probe.result_of(ask((5.5, 0.5))).result.path.poses)
     assert poses[-1].pose.position.x == pytest.approx(5.5)
+
+
+def test_it_lets_go_of_the_requests_that_it_never_answers(probe):
+    standby = probe.start("nav2_standby_node")
+    name = f"{probe.get_namespace()}/astar_planner".lstrip("/")
+    diagnostics = probe.create_publisher(DiagnosticArray, "/diagnostics", 1)
+    alive = DiagnosticArray(status=[DiagnosticStatus(name=name)])
+    heartbeat = probe.create_timer(0.2, lambda: diagnostics.publish(alive))
+    service = ComputePathThroughPoses.Impl.SendGoalService
+    client = probe.create_client(service, "compute_path_through_poses/_action/send_goal")
+    probe.wait_for(lambda: "The planner is up" in standby.output and client.service_is_ready())
+    heartbeat.cancel()
+    probe.idle(DISCOVERY_TIME)
+    old = []
+    for _ in range(MOST_UNANSWERED + 1):
+        old.append(client.call_async(service.Request()))
+        probe.idle(0.002)
+    probe.idle(3)
+    new = client.call_async(service.Request())
+    standby.popen.send_signal(signal.SIGUSR1)
+    assert probe.result_of(new).accepted
+    assert not any(each.done() for each in old)

@@ -39,7 +39,7 @@ class Nav2Actions(SwitchedActions):
     def __init__(self, node: Node, loop: Loop, link: Nav2Link | None) -> None:
         self._link = link
         self._queue: deque[Asked] = deque()
-        self._is_planning = False
+        self._request: Request | None = None  # for the first in the queue
         self._node = node
         self._loop = loop
         self._last_paths: dict[ActionServer, Path] = {}
@@ -61,7 +61,8 @@ class Nav2Actions(SwitchedActions):
         self._plan_next()
 
     def _plan_next(self) -> None:
-        if self._is_planning or not self._queue:
+        self._collect()  # if a step failed before it could, the whole queue would wait for ever
+        if self._request or not self._queue:
             return
         goal, asked_at = self._queue[0]
         given = goal.request
@@ -76,7 +77,7 @@ class Nav2Actions(SwitchedActions):
         except ValueError as error:
             self._answer(error, self._loop.frame)
             return
-        request = Request(
+        self._request = Request(
             start,
             stops,
             previous=self._last_paths.get(goal.server),
@@ -84,12 +85,15 @@ class Nav2Actions(SwitchedActions):
             is_on_live_costmap=link is not None,
             static_map=link.static_map if link else None,
         )
-        self._is_planning = True
-        self._loop.ask(request, lambda: self._answer(request.outcome, request.frame, request.trip))
+        self._loop.ask(self._request, self._collect)
+
+    def _collect(self) -> None:
+        if (request := self._request) and request.outcome is not None:
+            self._answer(request.outcome, request.frame, request.trip)
 
     def _answer(self, outcome: Any, frame: str, trip: Trip | None = None) -> None:
         goal, began = self._queue.popleft()
-        self._is_planning = False
+        self._request = None
         if self._queue:
             self._wake.trigger()
         response = goal.server.new_response(goal, succeeded=isinstance(outcome, Path))
