@@ -12,7 +12,7 @@ PEN: dict[str, Any] = {"color": PATH, "linewidth": 2.4, "solid_capstyle": "round
 # For a path over writing, which stays legible.
 HIGHLIGHTER = PEN | {"linewidth": 9, "alpha": 0.3, "solid_capstyle": "butt"}
 DOT: dict[str, Any] = {"linestyle": "", "markeredgecolor": "white", "zorder": 7}
-RING = DOT | {"marker": "o", "mfc": "none", "markeredgecolor": GOAL, "mew": 2.2}
+RING: dict[str, Any] = DOT | {"marker": "o", "mfc": "none", "markeredgecolor": GOAL, "mew": 2.2}
 MOST_NUMBERED_STOPS = 50
 
 
