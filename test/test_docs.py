@@ -46,7 +46,9 @@ def test_every_message_in_troubleshooting_exists():
     assert [words for words in quoted if words not in source] == []
 
 
-@pytest.mark.parametrize("page", [ROOT / "README.md", ROOT / "docs/library.md"])
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", ROOT / "docs/library.md", ROOT / "docs/recipes.md"]
+)
 def test_the_python_examples_run(page, monkeypatch):
     examples = re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)
     assert examples

@@ -64,7 +64,14 @@ def _declare_plan(parser: argparse.ArgumentParser) -> None:
     pose: dict[str, Any] = {"type": _pose, "required": True, "metavar": "X Y [YAW]"}
     add("--start", **pose, help="in the map's frame, in metres and radians")
     add("--goal", **pose, help="without a yaw, the path ends with its approach heading")
-    add("--via", type=_pose, action="append", default=[], metavar="X Y", help="may be repeated")
+    add(
+        "--via",
+        type=_pose,
+        action="append",
+        default=[],
+        metavar="X Y [YAW]",
+        help="may be repeated; a shaped robot passes it at that yaw",
+    )
     add("--output", metavar="FILE", help="write x, y and yaw as CSV; - is standard output")
     _declare_results(parser, "the map and the path, or what the robot could reach")
     add("--zoom", action="store_true", help="draw only the part of the map round the path")

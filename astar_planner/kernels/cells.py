@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from astar_planner.kernels.compiler import inline
+from astar_planner.kernels.compiler import inline, widen
+from astar_planner.model.arrays import Weights
 
 # A cell's code is its own closeness, 0 to 100, or OBSTACLE and a bit for each kind that is there.
 OBSTACLE = 128
@@ -44,3 +45,8 @@ COL_STEP = np.array([1, 1, 0, -1, -1, -1, 0, 1])
 def is_obstacle(codes: Any, kinds: int) -> Any:
     """Of any of the `kinds`. For one code or an array of them."""
     return np.uint8(codes & kinds) > OBSTACLE
+
+
+@inline
+def weight_at(weights: Weights, node: int) -> int:
+    return widen(weights[np.uintp(node)])  # unsigned, to skip the check for negative indices

@@ -89,3 +89,8 @@ def to_poses(line: GridPoints | GridPoses, origin: Pose, resolution: float, pose
             x, y = next_x, next_y
             length += step
     return length * resolution
+
+
+@inline
+def wrapped(angle: float) -> float:
+    return angle - math.tau * math.floor(angle / math.tau + 0.5)

@@ -7,7 +7,7 @@ from astar_planner.node_settings import NodeSettings
 from astar_planner.planning.route_keeping import PathInUse
 from astar_planner.planning.validity import is_valid
 from astar_planner.replanning.goal_search import Outcome
-from astar_planner.replanning.snapshot import Scene
+from astar_planner.replanning.sensing.snapshot import Scene
 
 LARGEST_JUMP = 0.25  # metres by which localisation may move a robot that is at its goal
 LEAST_JUMP = 0.06  # metres; a robot that loses less at the very end has only wobbled
@@ -64,7 +64,6 @@ class Arrival:
         self._end: Pose = (0.0, 0.0, 0.0)  # of the last path to the goal itself
         self._closest = math.inf
         self._stuck_for = 0.0
-        self._has_tried_again = False
 
     def update(self, robot: Pose, path: ActivePath, seconds: float, settings: NodeSettings) -> bool:
         """Returns whether the robot has arrived."""
@@ -94,12 +93,11 @@ class Arrival:
         self.needs_new_path |= self.stand_in is not old
 
     def _notice_stopping_short(self, is_stuck: bool, seconds: float, is_near: bool) -> None:
-        """A car or a long body cannot shuffle sideways. After one more try, near will do."""
+        """A car or a long body cannot shuffle sideways, so near is better than another lap."""
         self._stuck_for = self._stuck_for + seconds if is_stuck else 0.0
         if self._stuck_for > TIME_TO_STOP:
-            self.is_settled |= self._has_tried_again and is_near
+            self.is_settled |= is_near
             self.needs_new_path = True
-            self._has_tried_again = True
             self._stuck_for = 0.0
 
 

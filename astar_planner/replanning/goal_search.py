@@ -22,7 +22,7 @@ from astar_planner.planning.planner import Planner
 from astar_planner.planning.validity import is_valid
 from astar_planner.replanning.lookout import Doubts, first_obstruction, lookouts
 from astar_planner.replanning.planning_thread import Context
-from astar_planner.replanning.snapshot import Scene
+from astar_planner.replanning.sensing.snapshot import Scene
 from astar_planner.search.grid import Exploration
 
 LONG_DETOUR = 2.0  # metres; a way round that adds less is taken at once

@@ -34,7 +34,7 @@ from astar_planner.replanning.goal import (
 from astar_planner.replanning.goal_search import GoalSearch, Outcome
 from astar_planner.replanning.lookout import Looks
 from astar_planner.replanning.planning_thread import Job, Work
-from astar_planner.replanning.snapshot import Scene, Snapshot
+from astar_planner.replanning.sensing.snapshot import Scene, Snapshot
 from astar_planner.search.grid import Exploration
 
 SEARCH_PERIOD = 0.5  # seconds between searches that are not urgent; less finds a shortcut sooner

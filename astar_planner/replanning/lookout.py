@@ -20,7 +20,7 @@ from astar_planner.model.path import Path
 from astar_planner.planning.validity import is_valid
 from astar_planner.replanning.sensing.marks import Marks
 from astar_planner.replanning.sensing.observation import NOISE
-from astar_planner.replanning.snapshot import Scene, Snapshot
+from astar_planner.replanning.sensing.snapshot import Scene, Snapshot
 from astar_planner.settings import Settings
 
 STANDOFFS = (1.0, 0.5, 1.6)  # metres from the robot's front; a camera needs room, a lidar does not

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from astar_planner.errors import PlanningError
 from astar_planner.planning.planner import Planner
 from astar_planner.planning.warm_up import warm_up, warm_up_replans
-from astar_planner.replanning.snapshot import Scene
+from astar_planner.replanning.sensing.snapshot import Scene
 from astar_planner.search.deadline import Cancelled
 from astar_planner.settings import Settings
 

@@ -18,7 +18,7 @@ from astar_planner.planning.planner import Planner
 from astar_planner.planning.validity import is_valid
 from astar_planner.replanning.goal import FramedPose, Trip
 from astar_planner.replanning.planning_thread import Context, Job, Work
-from astar_planner.replanning.snapshot import Snapshot
+from astar_planner.replanning.sensing.snapshot import Snapshot
 
 MOST_ATTEMPTS = 4  # at an answer that new maps keep blocking
 SECOND_OPINION = 0.2  # seconds to search the static map; a blocked stop shows well before

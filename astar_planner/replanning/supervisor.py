@@ -17,7 +17,7 @@ from astar_planner.replanning.goal import Goal, Reason, State, Status
 from astar_planner.replanning.goal_tracker import GoalTracker
 from astar_planner.replanning.planning_thread import Job, PlanningThread
 from astar_planner.replanning.requests import Request
-from astar_planner.replanning.snapshot import Scene, Snapshot
+from astar_planner.replanning.sensing.snapshot import Scene, Snapshot
 from astar_planner.search.grid import Exploration
 
 logger = logging.getLogger(__name__)

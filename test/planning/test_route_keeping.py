@@ -253,3 +253,25 @@ def test_the_landmarks_spare_searches_and_hide_no_gain():
         assert is_rest_of(path, direct if saves_enough else detour)
         spared += not path.expanded
     assert spared >= 10
+
+
+@pytest.mark.compiled
+def test_a_moving_body_takes_a_better_route_only_further_on():
+    planner = Planner(two_doors(lower=False), CAR)
+    goal = 5, 1, 0
+    first = planner.plan((0.6, 0.6, 0), goal)
+    planner.update_map(two_doors())
+    new = planner.plan(first.poses[2], goal, previous=first)
+    assert np.array_equal(new.poses[:10], first.poses[2:12])
+    assert new.length < 0.85 * first.length
+    assert new.length == pytest.approx(steps(new.poses).sum())
+    assert planner.remaining_cost(new) < math.inf
+
+
+def test_a_cheaper_route_that_ends_further_from_the_goal_is_not_taken(monkeypatch):
+    planner = Planner(room())
+    first = planner.plan((1, 1), (5, 1), via=[(3, 3.5)])
+    detour = replace(first, via_indices=(), via_offsets=())
+    short = replace(planner.plan((1, 1), (4.8, 1)), goal_offset=0.2)
+    monkeypatch.setattr("astar_planner.planning.pipeline.plan", lambda *_: short)
+    assert planner.plan((1, 1), (5, 1), previous=detour).goal_offset == 0

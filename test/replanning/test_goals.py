@@ -203,14 +203,15 @@ def test_repeated_jumps_never_walk_the_goal_away():
 
 
 @pytest.mark.compiled
-def test_a_car_that_stops_beside_its_goal_tries_once_more():
-    rig = Rig(room(), (1, 2, 0), (4, 2, 0), minimum_turning_radius=0.5, allow_reversing=True)
-    first, rig.pose = rig.path, (4, 2.08, 0)
-    assert rig.wait(2.5) not in (first, None)
-    rig.drive(until=lambda: rig.supervisor.status.distance_remaining < 0.2)
-    rig.pose = (4, 2.08, 0)
+@pytest.mark.parametrize("radius", [0, 0.5])
+@pytest.mark.parametrize("stop", [(4, 2.08, 0), (4.07, 2, 0)])
+def test_a_body_that_stops_beside_its_goal_or_beyond_it_is_not_sent_round(radius, stop):
+    body = "[[0.3, 0.2], [-0.3, 0.2], [-0.3, -0.2], [0.3, -0.2]]"
+    rig = Rig(room(), (1, 2, 0), (4, 2, 0), footprint=body, minimum_turning_radius=radius)
+    rig.pose = stop
     rig.wait(2.5)
-    assert (rig.state, rig.supervisor.status.goal_offset) == ("reached", pytest.approx(0.08))
+    assert rig.state == "reached"
+    assert rig.supervisor.status.goal_offset == pytest.approx(0.075, abs=0.006)
 
 
 def test_a_robot_that_is_led_round_in_circles_fails_its_goal():

@@ -13,7 +13,7 @@ from astar_planner.replanning.goal import FramedPose
 from astar_planner.replanning.planning_thread import PlanningThread
 from astar_planner.replanning.requests import Request
 from astar_planner.replanning.sensing.feeds import FileFeed
-from astar_planner.replanning.snapshot import Scene, SteadyTime
+from astar_planner.replanning.sensing.snapshot import Scene, SteadyTime
 from support.oracles import least_clearance, steps
 from support.supervising import ManualExecutor, Rig
 from support.worlds import room, two_doors

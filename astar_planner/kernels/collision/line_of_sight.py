@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from astar_planner.kernels.cells import BASE_WEIGHT, IMPASSABLE, INFLATED, MARGIN, TIGHT
+from astar_planner.kernels.cells import BASE_WEIGHT, IMPASSABLE, INFLATED, MARGIN, TIGHT, weight_at
 from astar_planner.kernels.collision.distance import HALF_DIAGONAL, segment_clearance
 from astar_planner.kernels.compiler import inline, kernel, subroutine, widen
 from astar_planner.kernels.costmap.one_way import heading_bit
-from astar_planner.kernels.grid.moves import weight_at
 from astar_planner.kernels.polyline import Point, distance, interpolate, point_at
 from astar_planner.model.arrays import (
     Codes,

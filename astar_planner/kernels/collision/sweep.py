@@ -19,8 +19,7 @@ from astar_planner.kernels.collision.distance import (
     segment_to_square,
 )
 from astar_planner.kernels.compiler import inline, kernel, subroutine
-from astar_planner.kernels.polyline import Point, distance, point_at, turn_at
-from astar_planner.kernels.poses.motions import wrapped
+from astar_planner.kernels.polyline import Point, distance, point_at, turn_at, wrapped
 from astar_planner.model.arrays import Array, Codes, GridPoses
 from astar_planner.model.geometry import Pose
 

@@ -8,15 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from astar_planner.kernels.cells import BASE_WEIGHT, COL_STEP, IMPASSABLE, ROW_STEP
+from astar_planner.kernels.cells import BASE_WEIGHT, COL_STEP, IMPASSABLE, ROW_STEP, weight_at
 from astar_planner.kernels.compiler import inline, kernel, widen
-from astar_planner.kernels.grid.moves import (
-    allowed_moves,
-    is_irregular,
-    is_level,
-    legal_moves,
-    weight_at,
-)
+from astar_planner.kernels.grid.moves import allowed_moves, is_irregular, is_level, legal_moves
 from astar_planner.kernels.prefetch import prefetch
 from astar_planner.model.arrays import Array, Nodes, Weights
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from astar_planner.kernels.cells import IMPASSABLE
+from astar_planner.kernels.cells import IMPASSABLE, weight_at
 from astar_planner.kernels.compiler import inline, kernel, subroutine, widen
-from astar_planner.kernels.grid.moves import after_straight, is_irregular, is_level, weight_at
+from astar_planner.kernels.grid.moves import after_straight, is_irregular, is_level
 from astar_planner.model.arrays import Array, Nodes, Weights
 
 LONGEST_JUMP = 127  # what fits in a byte

@@ -2,18 +2,13 @@
 
 import numpy as np
 
-from astar_planner.kernels.cells import DIAGONAL, IMPASSABLE, STRAIGHT
+from astar_planner.kernels.cells import DIAGONAL, IMPASSABLE, STRAIGHT, weight_at
 from astar_planner.kernels.compiler import inline, widen
 from astar_planner.model.arrays import Array, Nodes, Weights
 
 # A cell's step rules are a bit for each direction that is against it, and this flag where the
 # pruning's other ways round may be forbidden: where rules change, or are not those of an aisle.
 IRREGULAR = 256
-
-
-@inline
-def weight_at(weights: Weights, node: int) -> int:
-    return widen(weights[np.uintp(node)])  # unsigned, to skip the check for negative indices
 
 
 @inline

@@ -14,16 +14,11 @@ from astar_planner.kernels.cells import (
     OPEN_STEP,
     ROW_STEP,
     STRAIGHT,
+    weight_at,
 )
 from astar_planner.kernels.compiler import defines, inline, kernel, widen
 from astar_planner.kernels.grid.jumps import LONGEST_JUMP, jump_length
-from astar_planner.kernels.grid.moves import (
-    allowed_moves,
-    is_irregular,
-    legal_moves,
-    useful_moves,
-    weight_at,
-)
+from astar_planner.kernels.grid.moves import allowed_moves, is_irregular, legal_moves, useful_moves
 from astar_planner.kernels.prefetch import prefetch
 from astar_planner.model.arrays import Array, Cells, Nodes, Weights
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from astar_planner.kernels.compiler import inline, subroutine
-from astar_planner.kernels.polyline import distance
+from astar_planner.kernels.polyline import distance, wrapped
 from astar_planner.kernels.poses.motions import (
     ANY_GEAR,
     Motion,
@@ -24,7 +24,6 @@ from astar_planner.kernels.poses.motions import (
     joining_cost,
     put_motion,
     shift_cost,
-    wrapped,
 )
 from astar_planner.model.arrays import Array
 from astar_planner.model.geometry import Pose

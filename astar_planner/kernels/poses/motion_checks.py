@@ -24,7 +24,7 @@ from astar_planner.kernels.collision.sweep import (
     to_map,
 )
 from astar_planner.kernels.compiler import inline, kernel, subroutine, widen
-from astar_planner.kernels.polyline import distance, point_at
+from astar_planner.kernels.polyline import distance, point_at, wrapped
 from astar_planner.kernels.poses.motions import (
     ANY_GEAR,
     Motion,
@@ -37,7 +37,6 @@ from astar_planner.kernels.poses.motions import (
     part_way,
     shift_cost,
     travel_of,
-    wrapped,
 )
 from astar_planner.model.arrays import Array, Costs, GridPoses, Weights
 from astar_planner.model.geometry import Pose

@@ -67,11 +67,6 @@ def put_motion(motions: Array, index: int, motion: Motion) -> None:
 
 
 @inline
-def wrapped(angle: float) -> float:
-    return angle - math.tau * math.floor(angle / math.tau + 0.5)
-
-
-@inline
 def travel_of(motion: Motion) -> float:
     if motion.sideways:
         return math.sqrt(motion.length**2 + motion.sideways**2)

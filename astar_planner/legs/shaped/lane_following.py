@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from astar_planner.kernels.poses.motions import wrapped
+from astar_planner.kernels.polyline import wrapped
 from astar_planner.legs.endpoints import ANY_REGION, nearest_fit
 from astar_planner.legs.polylines import length_of, without_straight_points
 from astar_planner.legs.query import Query

@@ -3,7 +3,8 @@
 import cmath
 import math
 
-from astar_planner.kernels.poses.motions import REVERSE, wrapped
+from astar_planner.kernels.polyline import wrapped
+from astar_planner.kernels.poses.motions import REVERSE
 from astar_planner.legs.leg import ANY_HEADING
 from astar_planner.legs.query import Query
 from astar_planner.legs.shaped import ends as pose_ends

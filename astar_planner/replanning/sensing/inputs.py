@@ -12,7 +12,7 @@ from astar_planner.node_settings import NodeSettings
 from astar_planner.replanning.sensing.feeds import FileFeed, GridFeed
 from astar_planner.replanning.sensing.observation import Walls
 from astar_planner.replanning.sensing.sensors import Reading, Sensors, Source
-from astar_planner.replanning.snapshot import Localisation, Scene, Snapshot
+from astar_planner.replanning.sensing.snapshot import Localisation, Scene, Snapshot
 from astar_planner.search.route_graph import RouteGraph
 
 MASK_DRIFT = 0.1  # cells by which a mask's frame may move before the mask is placed again

@@ -14,7 +14,7 @@ from astar_planner.formats.rviz import view_of
 from astar_planner.model.grid import GridMap
 from astar_planner.model.path import Path
 from astar_planner.replanning.goal import State
-from astar_planner.replanning.snapshot import Scene, Snapshot
+from astar_planner.replanning.sensing.snapshot import Scene, Snapshot
 from astar_planner.replanning.supervisor import Decision
 from astar_planner.ros.convert.grids import grid_bytes
 from astar_planner.ros.convert.markers import (

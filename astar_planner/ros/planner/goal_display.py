@@ -15,7 +15,7 @@ from astar_planner.formats.rviz import MAP_WIDTH, View, view_of
 from astar_planner.model.geometry import Point, Stop
 from astar_planner.model.outlines import CIRCLE, outline_of, placed
 from astar_planner.replanning.goal import FramedPose, State
-from astar_planner.replanning.snapshot import Snapshot
+from astar_planner.replanning.sensing.snapshot import Snapshot
 from astar_planner.ros.convert.markers import BLUE, ORANGE, arrows, drawn, edges, marker_array
 from astar_planner.ros.io.qos import LATCHED
 from astar_planner.ros.planner.diagnostics import Diagnostics

@@ -13,7 +13,7 @@ from astar_planner.model.geometry import Pose
 from astar_planner.node_settings import NodeSettings
 from astar_planner.replanning.sensing.feeds import FileFeed, GridFeed
 from astar_planner.replanning.sensing.inputs import Inputs
-from astar_planner.replanning.snapshot import Snapshot, SteadyTime
+from astar_planner.replanning.sensing.snapshot import Snapshot, SteadyTime
 from astar_planner.ros.io.frames import Frames
 from astar_planner.ros.io.grid_listener import GridListener
 from astar_planner.ros.io.robot_pose import RobotPose

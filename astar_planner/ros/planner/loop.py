@@ -16,7 +16,7 @@ from astar_planner.replanning.goal import FramedPose, Goal, Reason, State, Statu
 from astar_planner.replanning.planning_thread import Job, PlanningThread
 from astar_planner.replanning.requests import Request
 from astar_planner.replanning.sensing.clears import Clear
-from astar_planner.replanning.snapshot import Snapshot
+from astar_planner.replanning.sensing.snapshot import Snapshot
 from astar_planner.replanning.supervisor import Decision, Supervisor
 from astar_planner.ros.planner.diagnostics import Diagnostics
 from astar_planner.ros.planner.displays import Displays

@@ -1,5 +1,6 @@
-"""The four promises for shaped robots, on random maps and bodies."""
+"""The promises for shaped robots, on random maps and bodies."""
 
+import json
 import math
 from dataclasses import replace
 
@@ -7,16 +8,17 @@ import numpy as np
 import pytest
 from scipy.optimize import least_squares
 
-from astar_planner import Path, Planner, PlanningError
+from astar_planner import GridMap, Path, Planner, PlanningError, Settings
 from support import bodies
 from support.bodies import AMR, CAR, FORKLIFT, assert_promises, random_robot
 from support.seeds import seeds
+from support.shared import shared
 from support.worlds import random_map, room
 
 pytestmark = pytest.mark.compiled
 
 SLACK = 0.1  # metres; this and the bound are those of docs/footprints.md
-BOUND = 1.3
+BOUND, WORST_KNOWN = 1.3, 1.5
 
 
 @pytest.mark.parametrize("first_seed", seeds(range(0, 80, 10), quick=2))
@@ -59,6 +61,20 @@ def test_a_drive_with_slack_is_found_within_the_bound(robot, seed):
     path = planner.plan(drive[0], drive[-1])
     assert_promises(planner, path, drive[0], drive[-1])
     assert planner.remaining_cost(path) <= BOUND * planner.remaining_cost(Path(drive, 0.0))
+
+
+@pytest.mark.parametrize("number", range(1, 6))
+def test_the_hardest_known_drives_are_found_within_their_bound(number):
+    case = np.load(shared(f"cases/cheaper_drive_{number}.npz"))
+    given = json.loads(str(case["settings"]))
+    settings = Settings(**given, steering_distance=0, goal_tolerance=0, max_planning_time=60)
+    planner, drive = (
+        Planner(GridMap(case["occupancy"], 0.05, case["origin"]), settings),
+        case["drive"],
+    )
+    path = planner.plan(drive[0], drive[-1])
+    assert_promises(planner, path, drive[0], drive[-1])
+    assert planner.remaining_cost(path) <= WORST_KNOWN * planner.remaining_cost(Path(drive, 0.0))
 
 
 def shortest_by_root_finding(rng, goal, radius, penalty):
