@@ -12,6 +12,7 @@ from astar_planner.costmap.layers import Layers
 from astar_planner.errors import PlanningCancelledError, PlanningError
 from astar_planner.kernels.cells import INFLATED
 from astar_planner.legs.query import Query
+from astar_planner.legs.shaped.ends import OFFSET_COST
 from astar_planner.model.geometry import Stop, wrap_angle
 from astar_planner.model.path import Path, Purpose
 from astar_planner.model.progress import CLEARLY_NEARER, METRES_PER_RADIAN, Progress, progress
@@ -210,8 +211,10 @@ def _better_of(
     except PlanningError:
         return rest
     nearer = moved - _offsets(new, len(stops))
-    if abs(nearer) > resolution:  # ending where it was asked to comes before any saving
-        return new if nearer > 0 else rest
+    if nearer > resolution:  # a stop that had to be moved may have its place back
+        cost_to_beat = cost + OFFSET_COST * nearer
+    elif nearer < -resolution:
+        return rest
     return new if remaining_cost(world, new, 0) < cost_to_beat else rest
 
 

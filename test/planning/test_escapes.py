@@ -111,3 +111,11 @@ def test_a_way_that_a_zone_closes_is_blamed_on_the_zone():
     zone = Zone((np.array([(3, -1), (3.5, -1), (3.5, 5), (3, 5)]),), cost=100)
     with pytest.raises(NoPathError, match=r"closed by forbidden zones \(zones\)"):
         Planner(room(), zones=Zones([zone])).plan((1, 2), (5, 2))
+
+
+@pytest.mark.parametrize("gap", [0.01, 0.1])
+def test_a_body_beside_a_wall_in_an_area_leaves_both(gap):
+    wall = 4.9, 0, 5, 12
+    planner = Planner(room(wall, size=HALL), AMR, keepout=room((5, 0, 9, 12), size=HALL))
+    path = planned(planner, (5.3 + gap, 3, pi / 2), (15, 6))
+    assert gaps(AMR, path.poses, wall).min() >= gap / 2 - 1e-6

@@ -141,8 +141,7 @@ def follow(site, trip):
         changed_route=len(trip.routes) > 1,
     )
     assert figures.clearance > 0, "contact"
-    # A new route may begin with a move that a robot at speed cannot make at once.
-    assert figures.error < 0.05 or figures.changed_route, figures
+    assert figures.error < 0.05, figures
     assert figures.miss < 0.05, figures
     assert figures.askew < 0.05, figures
     return figures
@@ -165,12 +164,10 @@ def assert_all_arrive(site, count):
     assert results, failures
     metres = sum(each.metres for each in results)
     seconds = sum(each.seconds for each in results)
-    kept = [each.error for each in results if not each.changed_route]
-    changed = [each.error for each in results if each.changed_route]
     print(
         f"{len(results)} arrived, {metres:.0f} m at {metres / seconds:.2f} m/s, "
-        f"{site.refused} refused, largest error {max(kept, default=0):.3f} m, "
-        f"or {max(changed, default=0):.3f} m on the {len(changed)} trips that changed route, "
+        f"{site.refused} refused, {sum(each.changed_route for each in results)} changed route, "
+        f"largest error {max(each.error for each in results):.3f} m, "
         f"least clearance {min(each.clearance for each in results):.3f} m, "
         f"ended within {max(each.miss for each in results):.3f} m "
         f"and {max(each.askew for each in results):.3f} rad"

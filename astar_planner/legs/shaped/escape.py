@@ -75,23 +75,32 @@ def escapes_from(query: Query, start: Pose) -> Iterator[Escapes]:
     rule = EscapeRule(world.costmap, world.settings, start, widest, query.deadline)
     if rule.is_stuck or not (tolerance or rule.is_in_keepout):
         return
+    searched_reach = reach
     if rule.is_in_keepout and rule.near_side is None:
         rule = EscapeRule(world.costmap, world.settings, start, math.inf, query.deadline)
-        found = _searched(query, rule, start, math.inf)
+        searched_reach = math.inf
     elif rule.is_in_keepout:
-        found = _searched(query, rule, start, reach + turning_circle)
-    else:
-        found = [] if fits else _searched(query, rule, start, reach)
+        searched_reach += turning_circle
+    found = [] if fits else _searched(query, rule, [Escape(np.array([start]), 0.0)], searched_reach)
     if found:
         yield Escapes.of(found)
         if not _is_held(search):
             return
-    found = _steered_off(query, rule, start, reach)
-    if fits:  # so it has no excuse for going the wrong way
-        base = search.checker.base
-        found = [escape for escape in found if polyline_cost(base, escape.poses) < math.inf]
+
+    steered = _steered_off(query, rule, start, reach)
+    found = [escape for escape in steered if _is_way_out(query, rule, escape, fits)]
+    if steered and not found and rule.is_in_keepout:  # it is off the wall, but still in the area
+        found = _searched(query, rule, steered, searched_reach)
     if found:
         yield Escapes.of(found)
+
+
+def _is_way_out(query: Query, rule: EscapeRule, escape: Escape, start_fits: bool) -> bool:
+    """A robot that fits where it starts has no excuse for going the wrong way."""
+    search = query.world.pose_search
+    if start_fits and polyline_cost(search.checker.base, escape.poses) == math.inf:
+        return False
+    return search.fitting(escape.poses[-1:])[0] and rule.is_on_near_side(escape.poses[-1])
 
 
 def _is_held(search: PoseSearch) -> bool:
@@ -100,8 +109,8 @@ def _is_held(search: PoseSearch) -> bool:
     return bool(np.ptp(yaws) <= HELD)
 
 
-def _searched(query: Query, rule: EscapeRule, start: Pose, reach: float) -> list[Escape]:
-    """By the usual motions, on a costmap without what the rule lifts."""
+def _searched(query: Query, rule: EscapeRule, begun: list[Escape], reach: float) -> list[Escape]:
+    """On from some that are `begun`, by the usual motions, without what the rule lifts."""
     world = query.world
     costmap = Costmap(rule.codes, world.grid.resolution, world.settings, query.deadline.check)
     local = PoseSearch(costmap, world.settings, NO_RULES)
@@ -113,7 +122,7 @@ def _searched(query: Query, rule: EscapeRule, start: Pose, reach: float) -> list
         side=usual.side / FINER, headings=min(usual.headings * FINER, HEADINGS[-1])
     )
     for lattice in (usual, fine) if rule.is_in_keepout else (fine, usual):
-        exits = _exits(query, rule, local, lattice, start, reach)
+        exits = _exits(query, rule, local, lattice, begun, reach)
         if found := list(islice(exits, MOST_ESCAPES)):
             dearest = LONGEST_DETOUR * min(escape.cost for escape in found) + usual.size
             return [escape for escape in found if escape.cost <= dearest]
@@ -121,13 +130,20 @@ def _searched(query: Query, rule: EscapeRule, start: Pose, reach: float) -> list
 
 
 def _exits(
-    query: Query, rule: EscapeRule, local: PoseSearch, lattice: Lattice, start: Pose, reach: float
+    query: Query,
+    rule: EscapeRule,
+    local: PoseSearch,
+    lattice: Lattice,
+    begun: list[Escape],
+    reach: float,
 ) -> Iterator[Escape]:
     """Ways that end as soon as they are clear, the cheapest first."""
     tree = local.trees[0]
     clear: set[int] = set()
     effort = EFFORT if reach < math.inf else math.inf
-    for closed in local.flood(lattice, np.array([start]) - rule.corner, query.deadline):
+    ends = np.array([escape.poses[-1] for escape in begun]) - rule.corner
+    roots = Roots(ends, np.array([escape.cost for escape in begun]))
+    for closed in local.flood(lattice, roots, query.deadline):
         fits = query.world.pose_search.fitting(poses_of(tree.nodes[closed]) + rule.corner)
         for node in closed[fits].tolist():
             effort = min(effort, len(tree.nodes) + EFFORT)
@@ -136,7 +152,8 @@ def _exits(
             clear.add(node)
             length = np.hypot(tree.nodes["length"][branch], tree.nodes["sideways"][branch]).sum()
             if is_first and length <= reach:
-                way = poses_along(local.checker, tree.links(branch, False)) + rule.corner
+                onward = poses_along(local.checker, tree.links(branch, False)) + rule.corner
+                way = np.concatenate([begun[branch[-1] - 1].poses, onward[1:]])
                 if rule.is_on_near_side(way[-1]) and rule.permits(way):
                     yield Escape(way, tree.nodes["g"].item(node))
         if len(tree.nodes) > effort:
@@ -150,8 +167,7 @@ def _steered_off(query: Query, rule: EscapeRule, start: Pose, reach: float) -> l
     for gear, side in product(gears_of(query.world.settings), (1, 0, -1)):
         rate = 1.0 if gear > 0 else rules.reverse_penalty
         for way, length in _strides(query, rule, start, gear, side / rules.easy_radius, reach):
-            if query.world.pose_search.fitting(way[-1:])[0] and rule.is_on_near_side(way[-1]):
-                found.append(Escape(way, rate * length))
+            found.append(Escape(way, rate * length))
     return found
 
 

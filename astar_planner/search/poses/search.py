@@ -116,11 +116,11 @@ class PoseSearch:
                     return Failure.GOAL_WALLED_IN if shut_end else Failure.START_WALLED_IN
         return self._way() or Failure.GAVE_UP
 
-    def flood(self, lattice: Lattice, start: GridPoses, deadline: Deadline) -> Iterator[Array]:
+    def flood(self, lattice: Lattice, roots: Roots, deadline: Deadline) -> Iterator[Array]:
         """Grows the first tree evenly. Yields the nodes that each turn closes, cheapest first."""
         tree = self.trees[0]
         guide = _with(self.guides.idle(), self.checker)
-        tree.plant(Roots.at(start))
+        tree.plant(roots)
         self.trees[1].plant(NO_ROOTS)
         self._meeting["cost"] = np.inf
         is_seen = np.empty(0, bool)

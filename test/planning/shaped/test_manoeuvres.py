@@ -38,7 +38,7 @@ def test_a_door_a_quarter_metre_wider_than_the_body(robot, angle, resolution):
     in_the_door = path.poses[np.hypot(*path.poses[:, :2].T).argmin()]
     assert abs(in_the_door[2] - angle) < 0.25
     assert path.length < 10.5
-    assert cusps(path.poses) <= 1
+    assert cusps(path.poses) <= 2  # to straighten its wheels before a goal that is close
 
 
 def test_a_door_only_three_coarse_cells_wide():

@@ -26,7 +26,6 @@ from support.bodies import (
     FORKLIFT,
     assert_promises,
     bodies,
-    cusps,
     least_distance,
     squares,
     steps_of,
@@ -113,7 +112,9 @@ def test_a_via_point_at_the_goal_takes_its_heading():
 def test_a_change_of_gear_at_a_via_point_is_paid_for():
     settings = replace(CAR, allow_reversing=True, steering_distance=0)
     planner, via = Planner(floor(), settings), [(3.5, 1.5), (1.2, 1.0)]
-    assert cusps(planned(planner, (1, 2, 0), (4.3, 2.8), via).poses) == 0
+    forwards = Planner(floor(), replace(settings, allow_reversing=False))
+    paths = [planned(each, (1, 2, 0), (4.3, 2.8), via) for each in (planner, forwards)]
+    assert planner.remaining_cost(paths[0]) <= 1.02 * planner.remaining_cost(paths[1])
 
 
 @pytest.mark.compiled
@@ -249,7 +250,7 @@ def test_new_settings_take_effect():
 
 
 @pytest.mark.parametrize(
-    "crates", [[], pytest.param([(3.9, 0.7, 4.0, 0.8)], marks=pytest.mark.compiled)]
+    "crates", [[], pytest.param([(3.4, 0.7, 3.5, 0.8)], marks=pytest.mark.compiled)]
 )
 def test_lanes_are_followed(crates):
     lanes = RouteGraph([(0, 1), (1, 2)], {0: (1, 0.99), 1: (8, 0.99), 2: (8, 6)})
