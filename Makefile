@@ -48,11 +48,12 @@ endif
 
 # Kernels do not check their indices, except here.
 test-bounds: $(READY)
-	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest $(addprefix test/,$(LIBRARY))
+	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m astar_planner compile
+	NUMBA_BOUNDSCHECK=1 $(PYTEST) $(addprefix test/,$(LIBRARY)) -m "not slow"
 
 # Coverage sees the kernels only as plain Python, which is too slow for large maps.
 coverage: $(READY)
-	NUMBA_DISABLE_JIT=1 $(BIN)/python -m pytest $(addprefix test/,$(LIBRARY)) -m "not compiled" -rf \
+	NUMBA_DISABLE_JIT=1 $(PYTEST) $(addprefix test/,$(LIBRARY)) -m "not (compiled or slow)" -rf \
 		$(addprefix --cov=astar_planner/,$(LIBRARY) legs motion kernels) --cov-fail-under=90
 
 soak: $(READY)

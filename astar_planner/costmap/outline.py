@@ -12,6 +12,7 @@ from astar_planner.model.arrays import Array
 from astar_planner.model.geometry import Point
 from astar_planner.settings import Settings
 
+# More of each follow the body more closely, and slow every step's check.
 MOST_DISCS = 16
 PROBES = 24
 DISCS_PER_WIDTH = 1.7
@@ -46,13 +47,13 @@ def field_reach(settings: Settings, resolution: float) -> float:
 def _outline(footprint: str, resolution: float) -> Outline:
     if not footprint:
         return Outline(
-            np.zeros((1, 2)),
-            np.zeros((1, 3)),
-            np.zeros((1, 2)),
-            (0.0, 0.0, 0.0, 0.0),
-            0.0,
-            (0.0, 0.0),
-            0.0,
+            vertices=np.zeros((1, 2)),
+            discs=np.zeros((1, 3)),
+            probes=np.zeros((1, 2)),
+            box=(0.0, 0.0, 0.0, 0.0),
+            reach=0.0,
+            anchor=(0.0, 0.0),
+            anchor_radius=0.0,
         )
     vertices = vertices_of(footprint) / resolution
     low, size = vertices.min(axis=0), np.ptp(vertices, axis=0)

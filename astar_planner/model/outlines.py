@@ -13,12 +13,12 @@ BEARINGS = np.linspace(0, 2 * np.pi, 32, endpoint=False)
 CIRCLE = np.column_stack([np.cos(BEARINGS), np.sin(BEARINGS)])
 
 
-def outline_of(settings: Settings) -> WorldPoints:
+def drawn_outline(settings: Settings) -> WorldPoints:
     return settings.robot_radius * CIRCLE if settings.polygon is None else settings.polygon
 
 
 def body_reach(settings: Settings) -> float:
-    return np.hypot(*outline_of(settings).T).max()
+    return np.hypot(*drawn_outline(settings).T).max()
 
 
 def poses_to_draw(settings: Settings, poses: Poses, least_apart: float) -> Array:
@@ -26,7 +26,7 @@ def poses_to_draw(settings: Settings, poses: Poses, least_apart: float) -> Array
     moves = np.hypot(*np.diff(poses[:, :2], axis=0).T)
     turns = np.abs(np.diff(np.unwrap(poses[:, 2])))
     swept = np.append(0, (moves + turns * body_reach(settings)).cumsum())
-    length = np.ptp(outline_of(settings)[:, 0])
+    length = np.ptp(drawn_outline(settings)[:, 0])
     apart = max(SHARE_APART * length, least_apart, swept[-1] / MOST_BODIES)
     stops = np.r_[0, 1 + np.flatnonzero(np.diff(step_gears(poses))), len(moves)]
     # Counts bodies from stop to stop, with a whole number between any two.

@@ -27,10 +27,7 @@ from astar_planner.legs.lane_router import Lanes
 from astar_planner.legs.query import Query
 from astar_planner.legs.world import World
 from astar_planner.limits import MAX_VIA_POINTS
-from astar_planner.model.arrays import (
-    Array,
-    Costs,
-)
+from astar_planner.model.arrays import Array, Costs
 from astar_planner.model.geometry import coordinates
 from astar_planner.model.grid import Cell, GridMap
 from astar_planner.model.path import Path
@@ -72,14 +69,16 @@ class Planner:
         route_graph: RouteGraph | None = None,
         zones: Zones | None = None,
     ) -> None:
-        self._lock, self._preparing = threading.RLock(), threading.Lock()
+        self._lock = threading.RLock()
+        self._preparing = threading.Lock()
         self._lanes = Lanes(route_graph) if route_graph else None
         layers = Layers(checked_map(grid), settings or Settings(), keepout)
         self._world = World(replace(layers, zones=checked_zones(zones), route_graph=route_graph))
         self._tables = Tables(self._world)
         self._has_warned = False
         self._warn_of_zeros_and_ones()
-        self.static_revision = self._obstacle_revision = 0
+        self.static_revision = 0
+        self._obstacle_revision = 0
 
     # Planning
 
@@ -164,7 +163,8 @@ class Planner:
         cancelled: Cancelled | None = None,
     ) -> Path:
         """As `plan`, to the goal that costs least. The path's `goal_index` says which."""
-        origin, targets = coordinates("the start", start), checked_stops("goal", goals)
+        origin = coordinates("the start", start)
+        targets = checked_stops("goal", goals)
         with self._lock:
             query = self._query(cancelled, goal_tolerance)
             path = many_goals.plan_to_nearest(query, origin, targets)
@@ -296,7 +296,8 @@ class Planner:
         with self._lock:
             layers = self._world.layers
         resolution = layers.grid.resolution
-        body, poses = body_of(layers.settings, resolution), layers.grid.grid_poses(path.poses)
+        body = body_of(layers.settings, resolution)
+        poses = layers.grid.grid_poses(path.poses)
         room = clearance(layers, body, SOLID, poses, FARTHEST_CLEARANCE)
         return room * resolution if room < FARTHEST_CLEARANCE else math.inf
 

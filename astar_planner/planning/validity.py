@@ -35,7 +35,8 @@ def remaining_cost(world: World, path: Path, first: int) -> float:
     def on_costmap(body: Body, kinds: int, poses: GridPoses, limit: float) -> float:
         return body.clearance(world.costmap.codes, kinds, poses, limit)
 
-    grid, first = world.grid, min(first, len(path.poses) - 1)
+    grid = world.grid
+    first = min(first, len(path.poses) - 1)
     if (poses := _valid_poses(world.layers, path, first, on_costmap)) is None:
         return math.inf
     if path.lane_costs is None:
@@ -47,8 +48,10 @@ def remaining_cost(world: World, path: Path, first: int) -> float:
 
 
 def _valid_poses(layers: Layers, path: Path, first: int, measure: Measure) -> GridPoses | None:
-    grid, (rows, cols) = layers.grid, layers.grid.shape
-    poses, body = grid.grid_poses(path.poses[first:]), body_of(layers.settings, grid.resolution)
+    grid = layers.grid
+    rows, cols = grid.shape
+    poses = grid.grid_poses(path.poses[first:])
+    body = body_of(layers.settings, grid.resolution)
     x, y = poses[:, 0], poses[:, 1]
     to_edge = min(x.min(), y.min(), cols - x.max(), rows - y.max())
     if to_edge < -ROUNDING:

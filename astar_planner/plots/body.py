@@ -8,7 +8,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba
 
 from astar_planner.model.arrays import Array, Poses
-from astar_planner.model.outlines import outline_of, placed, poses_to_draw
+from astar_planner.model.outlines import drawn_outline, placed, poses_to_draw
 from astar_planner.model.path import step_gears
 from astar_planner.plots.picture import Picture
 from astar_planner.plots.stops import PATH
@@ -33,7 +33,7 @@ def draw_drive(picture: Picture, settings: Settings, poses: Poses) -> None:
 def draw_bodies(
     picture: Picture, settings: Settings, poses: Array, colours: Sequence[str], width: float
 ) -> None:
-    outline = outline_of(settings)
+    outline = drawn_outline(settings)
     if settings.polygon is None:  # a line from its centre shows where a round body faces
         outline = np.vstack([(0, 0), outline, outline[0]])
     bodies = PolyCollection(

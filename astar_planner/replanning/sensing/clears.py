@@ -51,7 +51,9 @@ class Clears:
         self._has_updated = True
 
     def admit(self, is_blank: bool, stamp: float, now: float, has_walls: bool = True) -> bool:
-        """Take note of a costmap, and say whether it may be used. A blank one has one value."""
+        """Take note of a costmap, and say whether it may be used. A blank one is all free, or all
+        unknown.
+        """
         is_suspect = not has_walls or (is_blank and not self._was_blank)
         if is_suspect and not _any_entire(self._pending):
             # Nav2 may have been cleared without our knowing, or the floor may really be empty.

@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 
 from astar_planner.errors import InputError
 from astar_planner.model.arrays import Array
-from astar_planner.model.grid import GridMap
+from astar_planner.model.grid import FREE, GridMap
 from astar_planner.replanning.sensing.clears import Clears
 
 LARGEST_QUICK_FILE = 250_000  # bytes; about 10 ms of parsing
@@ -59,7 +59,7 @@ class GridFeed:
         self._heard_at = now
         if self._costmap_timeout is not None:
             sent = grid.occupancy if patch is None else patch
-            is_blank = not sent.size or sent.min() == sent.max()
+            is_blank = not sent.size or sent.min() == sent.max() <= FREE
             if not self.clears.admit(is_blank, stamp, now, self.vouch(grid, is_blank)):
                 self.frame = self.frame or frame  # patches name none
                 return

@@ -8,7 +8,7 @@ from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from astar_planner.model.arrays import WorldPoints
-from astar_planner.model.outlines import outline_of, placed, poses_to_draw
+from astar_planner.model.outlines import drawn_outline, placed, poses_to_draw
 from astar_planner.model.path import Path, step_gears
 from astar_planner.model.zones import Zones
 from astar_planner.search.route_graph import RouteGraph
@@ -68,7 +68,7 @@ def drive_markers(path: Path | None, settings: Settings, pixel: float) -> list[M
     shown = poses[np.r_[0, poses_to_draw(settings, poses, 20 * pixel), -1]]
     steps = np.stack([poses[:-1, :2], poses[1:, :2]], axis=1)[step_gears(poses) < 0]
     return [
-        drawn("body", placed(edges(outline_of(settings)), shown), pixel, PALE_BLUE),
+        drawn("body", placed(edges(drawn_outline(settings)), shown), pixel, PALE_BLUE),
         drawn("reversing", steps, 6 * pixel, PURPLE, OVER_THE_PATH),
     ]
 

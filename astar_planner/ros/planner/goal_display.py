@@ -13,7 +13,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 from astar_planner.errors import PlanningError, TransformError
 from astar_planner.formats.rviz import MAP_WIDTH, View, view_of
 from astar_planner.model.geometry import Point, Stop
-from astar_planner.model.outlines import CIRCLE, outline_of, placed
+from astar_planner.model.outlines import CIRCLE, drawn_outline, placed
 from astar_planner.replanning.goal import FramedPose, State
 from astar_planner.replanning.sensing.snapshot import Snapshot
 from astar_planner.ros.convert.markers import BLUE, ORANGE, arrows, drawn, edges, marker_array
@@ -145,7 +145,7 @@ def _caption(sight: Sight) -> list[Marker]:
 def _body(name: str, pose: Stop, sight: Sight, colour: ColorRGBA) -> list[Marker]:
     """The true outline, and an arrow that can be seen however small that is."""
     pixel = sight.view.pixel
-    outline = outline_of(sight.settings)
+    outline = drawn_outline(sight.settings)
     tip = max(outline[:, 0].max(), 22 * pixel)
     arrow = arrows(np.zeros((1, 2)), np.array([[tip, 0]]), 1.0, head=8 * pixel)
     return [

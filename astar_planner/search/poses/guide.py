@@ -13,7 +13,7 @@ from astar_planner.model.geometry import Point
 from astar_planner.search.deadline import Deadline
 from astar_planner.search.engine import GO_ON, SearchEngine
 
-BUCKETS_PER_BLOCK = 32
+BUCKETS_PER_BLOCK = 32  # more sort less in the heap, and skip more empty buckets
 
 
 class Guides:
@@ -38,8 +38,10 @@ class Guides:
         self, end: int, roots: GridPoses, targets: GridPoses, deadline: Deadline
     ) -> Guide | None:
         """The guide for the tree at one `end`. None if the body is too wide for every way."""
-        space, engine = self._space._replace(runs_backwards=end == 0), self._engines[end]
-        points, starts = self._anchors(roots), self._anchors(targets)
+        space = self._space._replace(runs_backwards=end == 0)
+        engine = self._engines[end]
+        points = self._anchors(roots)
+        starts = self._anchors(targets)
         blocks = np.array(sorted({block_at(space, point)[0] for point in starts}), np.int64)
         engine.run(space, blocks, block_at(space, points[0])[0], deadline, effort=1)
         for point in points:

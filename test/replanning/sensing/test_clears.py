@@ -154,6 +154,14 @@ def test_a_patch_of_a_reset_costmap_erases_no_wall(feed):
     assert feed.grid.occupancy.tolist() == [[100, 0, 100]]
 
 
+@pytest.mark.parametrize("value", [100, 99, 40])
+def test_a_patch_that_is_all_obstacle_is_no_reset(feed, value):
+    publish(feed, [100, 0, 0], 0)
+    publish(feed, [100, value, value], 1, patch=np.full(2, value))
+    assert feed.grid.occupancy.tolist() == [[100, value, value]]
+    assert feed.clear_pending_since == math.inf
+
+
 def test_a_reset_costmap_that_is_never_updated_becomes_a_fault(feed):
     publish(feed, [100, 0], 0)
     for now in range(1, 8):
