@@ -155,13 +155,14 @@ def test_a_stale_pose_withdraws_the_path_once(probe):
 def test_a_paused_or_rewound_clock_does_no_harm(probe):
     planner = PlannerClient(probe, two_doors(), use_sim_time=True, start_source="initialpose")
     clock = probe.connected(Clock, "/clock")
-    clock.publish(Clock(clock=Time(sec=500)))
+    now = Time(sec=500)
+    probe.create_timer(0.05, lambda: clock.publish(Clock(clock=now)))  # a single one may be lost
     planner.send_estimate(1, 1)
-    planner.plan_to(5, 1)
+    probe.wait_for(lambda: len(planner.plan_to(5, 1)) and planner.plans[-1].header.stamp.sec)
     planner.send_grid(two_doors(lower=False))
     assert steps(planner.next_plan()).sum() > 8
     assert planner.plans[-1].header.stamp.sec == 500
-    clock.publish(Clock(clock=Time(sec=2)))
+    now.sec = 2
     assert planner.is_quiet()
     planner.send_grid(two_doors())
     assert steps(planner.next_plan()).sum() < 4.1
