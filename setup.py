@@ -4,6 +4,7 @@ from pathlib import Path
 from setuptools import find_packages, setup
 
 NAME = "astar_planner"
+README = Path(__file__).resolve().with_name("README.md")  # colcon may run a link to this file
 SHARED = {
     "config": "*.*",
     "launch": "*.launch.py",
@@ -16,7 +17,7 @@ setup(
     name=NAME,
     version="0.1.0",
     description="An exact, fast A* global planner for occupancy grids and route graphs.",
-    long_description=Path(__file__).with_name("README.md").read_text(encoding="utf-8"),
+    long_description=README.read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
     license="Apache-2.0",
     keywords="a-star, path planning, motion planning, robotics, ros2, nav2, occupancy grid",

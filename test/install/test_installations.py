@@ -132,7 +132,7 @@ def test_nodes_plan_and_drive(with_ros):
             return probe.run(with_ros.shell.command(*words, *arguments))
 
         odometry = probe.collect(Odometry, "odom")
-        start("robot_node", "-p", "start_pose:=[0, 0, 0]")
+        start("robot_node", "-p", "start_pose:=[0, 0, 0]", "-p", "position_noise:=0")
         start("map_server_node", "-p", f"yaml_filename:={with_ros.share}/maps/office.yaml")
         settings = "--params-file", with_ros.share / "config/planner.yaml"
         planner = PlannerClient(
