@@ -1,6 +1,7 @@
 """A robot on its path: whether that still holds, and whether the robot is getting anywhere."""
 
 import math
+from typing import NamedTuple
 
 from astar_planner.model.geometry import Point, Pose, wrap_angle
 from astar_planner.node_settings import NodeSettings
@@ -101,16 +102,27 @@ class Arrival:
             self._stuck_for = 0.0
 
 
+class Setback(NamedTuple):
+    place: Point
+    left: float  # metres to drive after it
+
+    def repeats(self, earlier: "Setback", settings: NodeSettings) -> bool:
+        same_place = SAME_PLACE + 4 * settings.minimum_turning_radius
+        is_near = math.dist(self.place, earlier.place) <= same_place
+        return is_near and self.left <= earlier.left + SAME_PLACE
+
+
 class Headway:
     """Progress is having less left to drive than ever. Only time with a path to follow counts.
 
-    A detour makes the way longer, so the first such setback at each place starts the count afresh.
+    A detour makes the way longer, so such a setback starts the count afresh, unless it only
+    repeats an earlier one.
     """
 
     def __init__(self) -> None:
         self._least_left = math.inf
         self._stalled_for = 0.0
-        self._setbacks: list[Point] = []
+        self._setbacks: list[Setback] = []
 
     def has_stalled(self, robot: Pose, left: float, seconds: float, settings: NodeSettings) -> bool:
         if settings.start_source == "initialpose":  # where nothing moves
@@ -119,9 +131,9 @@ class Headway:
             self._least_left = left
             self._stalled_for = 0.0
         elif left > self._least_left + SETBACK:
-            same_place = SAME_PLACE + 4 * settings.minimum_turning_radius
-            if all(math.dist(robot[:2], each) > same_place for each in self._setbacks):
-                self._setbacks.append(robot[:2])
+            setback = Setback(robot[:2], left)
+            if not any(setback.repeats(each, settings) for each in self._setbacks):
+                self._setbacks.append(setback)
                 self._least_left = left
         self._stalled_for += seconds
         return self._stalled_for > max(settings.patience, SHORTEST_STALL)

@@ -240,6 +240,17 @@ def test_a_detour_that_takes_longer_than_patience_is_progress():
     assert (rig.state, rig.now > 15) == ("reached", True)
 
 
+def test_so_is_a_far_longer_one_where_the_way_has_just_grown_a_little():
+    rig = Rig(two_doors(), patience=4)
+    rig.drive(5)
+    rig.pose = (0.5, 1.8, 0)
+    rig.step()
+    rig.drive(2)
+    rig.step(0, two_doors(lower=False))
+    rig.drive()
+    assert rig.state == "reached"
+
+
 def test_a_passer_by_on_a_costmap_is_waited_for_too():
     rig = Rig(two_doors(), map_is_costmap=True, costmap_timeout=60)
     assert rig.step(0, two_doors(lower=False)) is None
