@@ -5,7 +5,6 @@ import time
 from dataclasses import dataclass
 
 from nav_msgs.msg import Path
-from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 
 from astar_planner.errors import TransformError
@@ -18,6 +17,7 @@ from astar_planner.ros.io.parameters import Parameters
 from astar_planner.ros.io.plan_listener import PlanListener
 from astar_planner.ros.io.robot_pose import RobotPose
 from astar_planner.ros.io.running import run_node
+from astar_planner.ros.io.spinner import steady_timer
 from astar_planner.sim.base import STOP, Velocity
 from astar_planner.sim.clock_watch import ClockWatch
 from astar_planner.sim.control import CONTROL_PERIOD, ControlSettings, OffPathError
@@ -54,7 +54,7 @@ class FollowerNode(Node):
         self._plan = PlanListener(self, self._follow, self._abandon_path)
         self.create_timer(CONTROL_PERIOD, self._control)
         # On a steady clock, since a paused simulation stops the other timer.
-        self.create_timer(WATCH_PERIOD, self._watch, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        steady_timer(self, WATCH_PERIOD, self._watch)
 
     def destroy_node(self) -> None:
         for _ in range(3):  # a message sent in a process's last instant may never leave

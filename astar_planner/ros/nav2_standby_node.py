@@ -16,14 +16,13 @@ from typing import Any
 
 from action_msgs.msg import GoalStatus
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
-from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 
 from astar_planner.errors import PlanningTimeoutError
 from astar_planner.replanning.sensing.clears import Clear
 from astar_planner.ros.convert.nav2_fields import PLANNING_ACTIONS, report_error
 from astar_planner.ros.io.running import run_node
-from astar_planner.ros.io.spinner import Reply, serve_deferred
+from astar_planner.ros.io.spinner import Reply, serve_deferred, steady_timer
 from astar_planner.ros.planner.nav2_clears import ClearRelay
 
 PLANNER_DIED = signal.SIGUSR1  # from the launch file, long before DDS would notice
@@ -46,7 +45,7 @@ class Nav2StandbyNode(Node):
         self._clears = ClearRelay(self, partial(Clear, 0.0))
         self._clears.withdraw()
         self.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 10)
-        self.create_timer(1.0, self._tidy, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        steady_timer(self, 1.0, self._tidy)
         death = self.create_guard_condition(self._on_death)
         signal.signal(PLANNER_DIED, lambda _number, _frame: death.trigger())
 

@@ -23,7 +23,7 @@ class CloudMessage(NamedTuple):
 def cloud_from_bytes(data: bytes) -> CloudMessage:
     """ValueError if it is malformed."""
     reader = Reader(data, "the cloud")
-    sec, nanosec = reader.fields("iI")
+    stamp = reader.time()
     frame = reader.frame()
     rows, cols, field_count = reader.fields("3I")
     offsets, formats = {}, {}
@@ -32,7 +32,6 @@ def cloud_from_bytes(data: bytes) -> CloudMessage:
         offsets[name], datatype, _count = reader.fields("IB3xI")
         formats[name] = FLOATS.get(datatype)
     is_big_endian, point_step, row_step, size = reader.fields("?3x3I")
-    stamp = sec + nanosec * 1e-9
     if not rows * cols:
         return CloudMessage(stamp, frame, np.empty((1, 0), [(name, "f4") for name in "xyz"]))
     if not all(formats.get(name) for name in "xyz"):

@@ -11,6 +11,7 @@ from contextlib import suppress
 from functools import cache, partial
 from typing import Any
 
+from rclpy.clock import Clock, ClockType
 from rclpy.exceptions import InvalidHandle
 from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.node import Node
@@ -104,6 +105,11 @@ class Spinner:
             pass
         except Exception as error:
             self._on_error(entity, error)
+
+
+def steady_timer(node: Node, period: float, callback: Callable[[], None]) -> Any:
+    """A timer that runs on while a simulation is paused."""
+    return node.create_timer(period, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
 
 def serve_deferred(

@@ -8,7 +8,6 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
-from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 
 from astar_planner.errors import PlanningError
@@ -18,6 +17,7 @@ from astar_planner.replanning.requests import Request
 from astar_planner.replanning.sensing.clears import Clear
 from astar_planner.replanning.sensing.snapshot import Snapshot
 from astar_planner.replanning.supervisor import Decision, Supervisor
+from astar_planner.ros.io.spinner import steady_timer
 from astar_planner.ros.planner.diagnostics import Diagnostics
 from astar_planner.ros.planner.displays import Displays
 from astar_planner.ros.planner.goal_display import GoalDisplay
@@ -47,9 +47,8 @@ class Loop:
         self._pose_fault: Exception | None = None  # while there is no goal to report it
         self._wake = node.create_guard_condition(self.step)
         # On the wall's clock, so that a paused simulation still answers and reports.
-        steady = Clock(clock_type=ClockType.STEADY_TIME)
-        self._goal_timer = node.create_timer(TICK, self._tick, clock=steady)
-        node.create_timer(IDLE_TICK, self._idle_tick, clock=steady)
+        self._goal_timer = steady_timer(node, TICK, self._tick)
+        steady_timer(node, IDLE_TICK, self._idle_tick)
 
     @property
     def frame(self) -> str:

@@ -5,7 +5,6 @@ from collections import deque
 from typing import Any, NamedTuple
 
 from nav_msgs.msg import Path as PathMessage
-from rclpy.clock import Clock, ClockType
 from rclpy.duration import Duration
 from rclpy.node import Node
 from std_msgs.msg import Header
@@ -17,6 +16,7 @@ from astar_planner.replanning.requests import Request
 from astar_planner.ros.convert.nav2_fields import PLANNING_ACTIONS, report_error, stops_of
 from astar_planner.ros.convert.paths import NO_POSES, action_reply, path_bytes
 from astar_planner.ros.io.action_server import ActionGoal, ActionServer, SwitchedActions
+from astar_planner.ros.io.spinner import steady_timer
 from astar_planner.ros.planner.goal_topics import to_framed_pose
 from astar_planner.ros.planner.loop import Loop
 from astar_planner.ros.planner.nav2_clears import ClearRelay
@@ -47,9 +47,7 @@ class Nav2Actions(SwitchedActions):
     def _serve(self) -> list[ActionServer]:
         self._relay = ClearRelay(self._node, self._loop.begin_clear)
         self._wake = self._node.create_guard_condition(self._plan_next)
-        self._node.create_timer(
-            TICK, self._plan_next, clock=Clock(clock_type=ClockType.STEADY_TIME)
-        )
+        steady_timer(self._node, TICK, self._plan_next)
         self._shown = self._node.create_publisher(PathMessage, "~/action_path", 1)
         return [
             ActionServer(self._node, action, f"~/{name}", self._enqueue)

@@ -8,7 +8,6 @@ from functools import partial
 from typing import Any
 
 from rclpy.client import Client
-from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.task import Future
 
@@ -16,7 +15,7 @@ from astar_planner.replanning.sensing.clears import Clear
 from astar_planner.ros.convert.messages import seconds
 from astar_planner.ros.convert.nav2_fields import CLEAR_SERVICES, ENTIRE_CLEAR
 from astar_planner.ros.io.qos import BUSY_SERVICE
-from astar_planner.ros.io.spinner import Reply, serve_deferred
+from astar_planner.ros.io.spinner import Reply, serve_deferred, steady_timer
 
 MOVED_TO = "global_costmap/global_costmap"  # the costmap node's private namespace
 LOOK_PERIOD = 0.2  # seconds; bt_navigator waits only 1 s for a service by default
@@ -34,8 +33,7 @@ class ClearRelay:
             for name, service in CLEAR_SERVICES.items()
         }
         self._awaited = dict(self._clients)
-        steady = Clock(clock_type=ClockType.STEADY_TIME)
-        self._timer = node.create_timer(LOOK_PERIOD, self._offer_services, clock=steady)
+        self._timer = steady_timer(node, LOOK_PERIOD, self._offer_services)
 
     def withdraw(self) -> None:
         self._timer.cancel()

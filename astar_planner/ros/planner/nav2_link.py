@@ -10,7 +10,6 @@ from functools import partial
 import numpy as np
 from geometry_msgs.msg import Polygon, PolygonStamped
 from rcl_interfaces.msg import ParameterEvent
-from rclpy.clock import Clock, ClockType
 from rclpy.node import Node, NodeNameNonExistentError
 from rclpy.parameter import Parameter
 
@@ -28,7 +27,7 @@ from astar_planner.ros.convert.nav2_fields import CLEAR_SERVICES, ENTIRE_CLEAR
 from astar_planner.ros.io.grid_listener import GridListener
 from astar_planner.ros.io.parameters import Parameters, RemoteParameters
 from astar_planner.ros.io.qos import NEWEST_READING
-from astar_planner.ros.io.spinner import Spinner
+from astar_planner.ros.io.spinner import Spinner, steady_timer
 from astar_planner.ros.planner.loop import Loop
 
 COSTMAP_TOPIC = "/global_costmap/costmap"
@@ -72,7 +71,7 @@ class Nav2Link:
         listen(PolygonStamped, f"{self._topics}/published_footprint", self._on_footprint)
         listen(Polygon, f"{self._topics}/footprint", self._on_order)
         listen(ParameterEvent, "/parameter_events", self._on_event, qos_profile=1000)
-        node.create_timer(TICK, self._tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        steady_timer(node, TICK, self._tick)
 
     @property
     def is_current(self) -> bool:
