@@ -142,8 +142,10 @@ def test_clicked_waypoints_join_the_next_goal_only(probe):
     screen.wait_for_text("skipped waypoint 1")
     outcome = probe.wait_for(lambda: [o for o in planner.outcomes if o["state"] == "following"])[0]
     assert (outcome["waypoints_remaining"], outcome["waypoints_skipped"]) == ("1", "1")
-    assert planner.process.output.count("Skipped waypoint 1") == 1
+    probe.wait_for(lambda: "Skipped waypoint 1" in planner.process.output)
     assert planner.plan_to(1, 3)[:, 0].max() < 1.1
+    assert planner.process.output.count("Skipped waypoint 1") == 1
+    probe.wait_for(lambda: not screen.markers("waypoints"))  # or an old label passes for the click
 
     click_waypoints(probe, (5.0, 1.0))
     screen.wait_for_text("1", "waypoints")
