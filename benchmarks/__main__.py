@@ -13,11 +13,12 @@ import numpy as np
 
 from astar_planner import GridMap, load_map
 from astar_planner.planning.warm_up import warm_up
-from benchmarks import chart, features, fleet, live, poses, quality, searches, updates
+from benchmarks import chart, features, fleet, live, poses, quality, searches, trips, updates
 from benchmarks.timing import Row, table
 from benchmarks.workloads import cluttered_hall
 
 PARTS = (
+    "trips",
     "search",
     "uniform",
     "updates",
@@ -38,6 +39,7 @@ def parse() -> argparse.Namespace:
     parser.add_argument("maps", nargs="*", type=Path, help="map YAML, or MovingAI .map files")
     parser.add_argument("--graphs", type=Path, help="a folder of MAP_graph.geojson files")
     parser.add_argument("--smac", type=Path, help="recorded results of Smac on the maps given")
+    parser.add_argument("--baseline", type=Path, help="a checkout of the last release")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--queries", type=int, default=200)
     parser.add_argument("--seed", type=int, default=2027)
@@ -55,6 +57,8 @@ def measure(options: argparse.Namespace) -> Iterator[Row]:
     parts, count, seed = options.only, options.queries, options.seed
     files = [file for file in options.maps if file.suffix != ".map"]
     maps = loaded(files)
+    for file in files if "trips" in parts else ():
+        yield from trips.whole_trips(file.resolve(), count, seed, options.baseline)
     on_each_map = {
         "search": searches.graded,
         "updates": updates.changes,

@@ -47,8 +47,8 @@ def nav2_costmap(occupancy: Array, resolution: float) -> Array:
     return values.astype(np.int8)
 
 
-def crowded_costmaps(grid: GridMap, people: int, seed: int) -> Iterator[GridMap]:
-    """A costmap at 5 Hz, in which people of 0.25 m radius walk at 1 m/s, right up to the walls."""
+def crowded_costmaps(grid: GridMap, people: int, seed: int, steps: int = 1) -> Iterator[GridMap]:
+    """People of 0.25 m radius walk right up to the walls, so many `steps` of 0.2 m a costmap."""
     empty, rng = nav2_costmap(grid.occupancy, grid.resolution), np.random.default_rng(seed)
     reach = int(1 / grid.resolution)
     gaps = np.hypot(*np.ogrid[-reach : reach + 1, -reach : reach + 1]) * grid.resolution
@@ -62,13 +62,14 @@ def crowded_costmaps(grid: GridMap, people: int, seed: int) -> Iterator[GridMap]
             under = values[row : row + len(person), col : col + len(person)]
             np.maximum(under, person, out=under, where=(under >= 0) | (person >= 99))
         yield GridMap(values[reach:-reach, reach:-reach], grid.resolution, grid.origin)
-        ahead = places + 0.2 / grid.resolution * np.column_stack(
-            [np.sin(headings), np.cos(headings)]
-        )
-        ahead = ahead.clip(0, np.subtract(grid.shape, 1))
-        may_walk = is_floor[tuple(ahead.astype(int).T)]
-        places[may_walk] = ahead[may_walk]
-        headings[~may_walk] = rng.uniform(0, 2 * np.pi, (~may_walk).sum())
+        for _ in range(steps):
+            ahead = places + 0.2 / grid.resolution * np.column_stack(
+                [np.sin(headings), np.cos(headings)]
+            )
+            ahead = ahead.clip(0, np.subtract(grid.shape, 1))
+            may_walk = is_floor[tuple(ahead.astype(int).T)]
+            places[may_walk] = ahead[may_walk]
+            headings[~may_walk] = rng.uniform(0, 2 * np.pi, (~may_walk).sum())
 
 
 def lattice(grid: GridMap, lanes: int) -> RouteGraph:
