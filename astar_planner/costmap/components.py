@@ -1,14 +1,15 @@
 """Which cells can reach which."""
 
 from bisect import bisect_right
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from astar_planner.kernels.costmap.components import label_runs
+from astar_planner.kernels.costmap.components import find_edges, label_runs
 from astar_planner.model.arrays import Array, Flags
 
-CELLS_PER_STRIP = 250_000  # small enough to stay in the processor's cache
+EDGES_PER_ROW = 64  # room for new ones; a map with more is read twice
 
 
 class ConnectedComponents:
@@ -18,35 +19,32 @@ class ConnectedComponents:
         self._flags = flags
         self._forbidden = forbidden
         self._edges = np.empty(0, np.int32)
-        self._edge_list: Any = self._edges.data
-        self.refresh([(0, len(flags))])
+        self._stale_rows = np.ones(len(flags), bool)
+        self.refresh()
 
-    def refresh(self, row_ranges: list[tuple[int, int]]) -> None:
-        """Catch up with changes to the flags in some ranges of bordered rows."""
-        stride = self._flags.shape[1]
-        rows_per_strip = max(CELLS_PER_STRIP // stride, 1)
-        pieces = []
-        kept_from = 0
-        done = 0
-        for top, bottom in sorted(row_ranges):
-            if bottom > done:
-                top = max(top, done)
-                done = bottom
-                pieces.append(self._edges[kept_from : bisect_right(self._edge_list, top * stride)])
-                for row in range(top, bottom, rows_per_strip):
-                    pieces.append(self._edges_in(row, min(row + rows_per_strip, bottom)))
-                kept_from = bisect_right(self._edge_list, bottom * stride)
-        self._edges = np.concatenate([*pieces, self._edges[kept_from:]])
-        self._edge_list = self._edges.data  # far quicker than NumPy for one look-up
-        self.starts, self.ends = self._edges[0::2].copy(), self._edges[1::2].copy()
+    def outdate(self, top: int, bottom: int) -> None:
+        """After a change to the flags in those bordered rows."""
+        self._stale_rows[top:bottom] = True
+        self.is_stale = True
+
+    def refresh(self) -> None:
+        words = np.zeros(self._flags.shape[1] // 8 + 1, np.uint64)
+        find = partial(
+            find_edges, self._flags, self._forbidden, self._stale_rows, self._edges, words
+        )
+        edges = np.empty(len(self._edges) + EDGES_PER_ROW * len(self._flags), np.int32)
+        count = find(edges)
+        if count > len(edges):
+            edges = np.empty(count, np.int32)
+            find(edges)
+        self._edges = edges[:count]
+        self._edge_list: Any = self._edges.data  # far quicker than NumPy for one look-up
+        self.starts = self._edges[0::2].copy()
+        self.ends = self._edges[1::2].copy()
         self.labels = np.empty(len(self.starts), np.int32)
-        self.count = label_runs(self.starts, self.ends, stride, self.labels)
-
-    def _edges_in(self, top: int, bottom: int) -> Array:
-        """The nodes at which a run starts or ends. The border ends every run within its row."""
-        blocked = (self._flags[top:bottom].ravel() & self._forbidden) != 0
-        changes = np.flatnonzero(blocked[1:] != blocked[:-1])
-        return (changes + (top * self._flags.shape[1] + 1)).astype(np.int32)
+        self.count = label_runs(self.starts, self.ends, self._flags.shape[1], self.labels)
+        self._stale_rows[:] = False
+        self.is_stale = False
 
     def of(self, node: int) -> int:
         """The region of a node, or 0 if it is in none."""

@@ -48,7 +48,7 @@ class Costmap:
         self.weights[[0, -1]] = self.weights[:, [0, -1]] = cells.IMPASSABLE
         self.flags[[0, -1]] = self.flags[:, [0, -1]] = cells.FORBIDDEN
         self._inflate(Window.whole(self.shape), check)
-        self.regions = ConnectedComponents(self.flags, cells.BLOCKED)
+        self._regions = ConnectedComponents(self.flags, cells.BLOCKED)
 
         #: The rules for a line that stays on unblocked cells.
         self.checker = DiscChecker(
@@ -65,7 +65,6 @@ class Costmap:
     def refresh(self, layers: Layers, suspects: list[Window]) -> list[Window]:
         """Catch up with layers that differ only within the `suspects`. Returns what was redone."""
         windows = []
-        blocked_rows = []
         reach = self.model.reach
         for suspect in suspects:
             new = layers.codes(suspect)
@@ -73,15 +72,19 @@ class Costmap:
             if box[0] < box[1]:
                 windows.append(Window(*box).grown(0, self.shape))
             if top < bottom:
-                blocked_rows.append((max(top, 0) + 1, min(bottom, self.shape[0]) + 1))
+                self._regions.outdate(max(top, 0) + 1, bottom + 1)
         for window in windows:
             self._inflate(window)
-        if blocked_rows:
-            self.regions.refresh(blocked_rows)
         if windows:
             self.revision += 1
             self.__dict__.pop("cell_costs", None)
         return windows
+
+    @property
+    def regions(self) -> ConnectedComponents:
+        if self._regions.is_stale:
+            self._regions.refresh()
+        return self._regions
 
     @cached_property
     def cell_costs(self) -> Costs:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from astar_planner.costmap.changes import windows_around
 from astar_planner.costmap.cost_model import legend_of
 from astar_planner.costmap.traffic import (
     LaneGraph,
@@ -13,10 +14,10 @@ from astar_planner.costmap.traffic import (
     add_zone_costs,
     add_zone_directions,
 )
-from astar_planner.kernels.costmap.layers import Placement, classify, overlay_keepout
+from astar_planner.kernels.costmap.layers import Legend, Placement, classify, overlay_keepout
 from astar_planner.model.arrays import Array, Codes, WorldPoints, WrongWays
 from astar_planner.model.grid import GridMap
-from astar_planner.model.window import Window, windows_around, windows_where_different
+from astar_planner.model.window import Window
 from astar_planner.model.zones import Zones
 from astar_planner.settings import Settings
 
@@ -46,8 +47,7 @@ class Layers:
         """Of a window, or the whole map, and one cell all round it. The work follows its size."""
         top, bottom, left, right = window = window or Window.whole(self.grid.shape)
         codes = np.empty((bottom - top + 2, right - left + 2), np.uint8)
-        legend = legend_of(self.settings)
-        classify(self.grid.occupancy, legend, self.marks, top - 1, left - 1, codes)
+        classify(self.grid.occupancy, self._legend, self.marks, top - 1, left - 1, codes)
         if mask := self.keepout:
             covered = self._keepout_window.overlap(window.grown(1, self.grid.shape))
             threshold = self.settings.keepout_threshold
@@ -72,11 +72,9 @@ class Layers:
             add_zone_directions(self.zones, self.grid, window, wrong_ways)
         return wrong_ways
 
-    def changes_since(self, old: "Layers", reach: int) -> list[Window]:
-        """Windows round every cell whose code may differ, on a map of the same geometry."""
+    def overlay_changes_since(self, old: "Layers", reach: int) -> list[Window]:
+        """Windows round every change to what lies over the map, which has the same geometry."""
         windows = []
-        if self.grid is not old.grid:
-            windows += windows_where_different(self.grid.occupancy, old.grid.occupancy, reach)
         if self.obstacles is not old.obstacles:
             changed = np.setxor1d(self.marks, old.marks, assume_unique=True)
             windows += windows_around(
@@ -87,6 +85,10 @@ class Layers:
         if self.zones is not old.zones:
             windows.append(Window.whole(self.grid.shape))
         return [window for window in windows if window.area]
+
+    @cached_property
+    def _legend(self) -> Legend:
+        return legend_of(self.settings)
 
     @cached_property
     def _has_one_way_lanes(self) -> bool:

@@ -15,6 +15,7 @@ from astar_planner.planning.itinerary import in_leg, itinerary_of
 
 def plan(query: Query, start: Stop, stops: Sequence[Stop]) -> Path:
     """The last of the `stops` is the goal."""
+    query.world.catch_up()
     itinerary = itinerary_of(query, start, stops)
     waypoints = [itinerary.waypoints[index] for index in itinerary.visited]
     planner_type = PoseLegPlanner if query.world.settings.is_shaped else DiscLegPlanner

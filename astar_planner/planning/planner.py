@@ -54,11 +54,7 @@ logger = logging.getLogger(__name__)
 
 
 class Planner:
-    """Plans on one map at a time. Threads may share it; their calls take turns.
-
-    `revision` counts the changes that could alter a plan, and `static_revision` those of them
-    that are not live obstacles.
-    """
+    """Plans on one map at a time. Threads may share it; their calls take turns."""
 
     def __init__(
         self,
@@ -74,11 +70,9 @@ class Planner:
         self._lanes = Lanes(route_graph) if route_graph else None
         layers = Layers(checked_map(grid), settings or Settings(), keepout)
         self._world = World(replace(layers, zones=checked_zones(zones), route_graph=route_graph))
-        self._tables = Tables(self._world)
+        self.tables = Tables(self._world)
         self._has_warned = False
         self._warn_of_zeros_and_ones()
-        self.static_revision = 0
-        self._obstacle_revision = 0
 
     # Planning
 
@@ -95,7 +89,7 @@ class Planner:
         `cancelled` is asked every few milliseconds. `observer` is shown the open and closed sets.
         """
         with self._lock:
-            world = self._world
+            world = self._caught_up()
             deadline = Deadline(world.settings.max_planning_time, cancelled)
             start, here = located(world, "start", start, StartOutsideMapError, StartBlockedError)
             goal, there = located(world, "goal", goal, GoalOutsideMapError, GoalBlockedError)
@@ -136,6 +130,7 @@ class Planner:
     def cost_field(self, start: Sequence[float], *, cancelled: Cancelled | None = None) -> Costs:
         """[row, col]: the cost from `start` to each cell, without lanes; inf if there is no way."""
         with self._lock:
+            self._caught_up()
             return many_goals.cost_field(self._query(cancelled), coordinates("the start", start))
 
     def costs(
@@ -152,6 +147,7 @@ class Planner:
         """
         points = checked_stops("start", starts), checked_stops("goal", goals)
         with self._lock:
+            self._caught_up()
             return many_goals.costs(self._query(cancelled), *points, progress or (lambda _: None))
 
     def plan_to_nearest(
@@ -166,6 +162,7 @@ class Planner:
         origin = coordinates("the start", start)
         targets = checked_stops("goal", goals)
         with self._lock:
+            self._caught_up()
             query = self._query(cancelled, goal_tolerance)
             path = many_goals.plan_to_nearest(query, origin, targets)
             purpose = route_keeping.purpose_of(query, [targets[path.goal_index]])
@@ -176,12 +173,14 @@ class Planner:
     @property
     def has_tables(self) -> bool:
         """Whether searches are using the tables."""
-        return self._tables.are_in_use
+        with self._lock:
+            self.tables.check()
+            return self.tables.are_in_use
 
     @property
     def is_prepared(self) -> bool:
         """Whether the tables are in use, or the settings allow none."""
-        return not self._tables.are_wanted
+        return self.has_tables or not self.tables.are_wanted
 
     def prepare(self, cancelled: Cancelled | None = None) -> None:
         """Build the landmark tables. Other threads can plan and update the map meanwhile.
@@ -189,19 +188,19 @@ class Planner:
         Leaves `is_prepared` false if cancelled, or if an update outdates the tables.
         """
         with self._preparing, suppress(PlanningCancelledError):
-            tables = self._tables
+            tables = self.tables
 
             def is_unwanted() -> bool:
-                return (cancelled is not None and cancelled()) or self._tables is not tables
+                return (cancelled is not None and cancelled()) or self.tables is not tables
 
             tables.build(self._lock, Deadline(cancelled=is_unwanted))
 
     # Changes. One that raises leaves the planner as it was.
 
     def update_map(self, grid: GridMap) -> None:
-        """Any size, origin or content. With the same geometry, only what changed is redone."""
+        """Any size, origin or content. With the same geometry, changes are inflated on demand."""
         with self._lock:
-            self.static_revision += self._update(grid=checked_map(grid))
+            self._update(grid=checked_map(grid))
             self._warn_of_zeros_and_ones()
 
     def update_obstacles(self, points: ArrayLike) -> None:
@@ -211,17 +210,17 @@ class Planner:
         """
         obstacles = obstacle_points(points)
         with self._lock:
-            self._obstacle_revision += self._update(obstacles=obstacles)
+            self._update(obstacles=obstacles)
 
     def update_keepout(self, mask: GridMap | None) -> None:
         """Replace the mask. It forbids from `keepout_threshold` up, and adds cost below that."""
         with self._lock:
             if not (mask and checked_map(mask).same_as(self.keepout)):
-                self.static_revision += self._update(keepout=mask)
+                self._update(keepout=mask)
 
     def update_settings(self, settings: Settings) -> None:
         with self._lock:
-            self.static_revision += self._update(settings=settings)
+            self._update(settings=settings)
 
     def update_route_graph(self, graph: RouteGraph | None) -> None:
         with self._lock:
@@ -229,20 +228,14 @@ class Planner:
                 lanes = Lanes(graph) if graph else None
                 self._update(route_graph=graph)
                 self._lanes = lanes
-                self.static_revision += 1
 
     def update_zones(self, zones: Zones | None) -> None:
         """Replace the one-way and costly areas."""
         with self._lock:
             if zones is not self.zones:
                 self._update(zones=checked_zones(zones))
-                self.static_revision += 1
 
     # The present state
-
-    @property
-    def revision(self) -> int:
-        return self.static_revision + self._obstacle_revision
 
     @property
     def grid(self) -> GridMap:
@@ -268,23 +261,25 @@ class Planner:
     def cell_costs(self) -> Array:
         """[row, col]: 1 in open space, more near obstacles, inf where blocked. Read-only."""
         with self._lock:
-            return self._world.costmap.cell_costs
+            return self._caught_up().costmap.cell_costs
 
     def costmap(self) -> GridMap:
         """The inflated map in Nav2's scale: 100 obstacle, 99 margin, 1 to 98 closeness."""
         with self._lock:
-            return GridMap(costmap_values(self._world), self.grid.resolution, self.grid.origin)
+            return GridMap(
+                costmap_values(self._caught_up()), self.grid.resolution, self.grid.origin
+            )
 
     def regions(self) -> Array:
         """[row, col]: 0 where blocked, else a number that cells share if they are connected."""
         with self._lock:
-            return region_image(self._world)
+            return region_image(self._caught_up())
 
     def reachable_from(self, start: Sequence[float]) -> Array:
         """[row, col]: whether a robot that starts there can get to the cell."""
         origin = coordinates("the start", start)
         with self._lock:
-            return reachable_cells(self._world, origin)
+            return reachable_cells(self._caught_up(), origin)
 
     # Checking a path
 
@@ -306,6 +301,10 @@ class Planner:
         with self._lock:
             return validity.remaining_cost(self._world, path, first)
 
+    def _caught_up(self) -> World:
+        self._world.catch_up()
+        return self._world
+
     def _query(
         self,
         cancelled: Cancelled | None,
@@ -326,15 +325,13 @@ class Planner:
                 "If 1 means occupied, give GridMap(array == 1)"
             )
 
-    def _update(self, **changes: Any) -> bool:
-        """Returns whether that made a difference."""
-        layers = replace(self._world.layers, **changes)
+    def _update(self, **changes: Any) -> None:
         world = self._world
-        if not (world.has_model_of(layers.settings) and layers.grid.same_geometry(world.grid)):
+        old = world.layers
+        layers = replace(old, **changes)
+        if world.has_model_of(layers.settings) and layers.grid.same_geometry(world.grid):
+            world.absorb(layers)
+            self.tables.follow(old)
+        else:
             self._world = World(layers)
-            self._tables = Tables(self._world)
-            return True
-        has_new_settings = "settings" in changes and layers.settings != world.settings
-        windows = world.absorb(layers)
-        self._tables.follow(windows)
-        return bool(windows) or has_new_settings
+            self.tables = Tables(self._world)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
 
@@ -11,12 +10,15 @@ from astar_planner.costmap.collision import body_of, clearance
 from astar_planner.costmap.layers import Layers
 from astar_planner.errors import PlanningCancelledError, PlanningError
 from astar_planner.kernels.cells import INFLATED
+from astar_planner.kernels.polyline import measure_along
 from astar_planner.legs.query import Query
 from astar_planner.legs.shaped.ends import OFFSET_COST
+from astar_planner.legs.world import LastSearch
 from astar_planner.model.geometry import Stop, wrap_angle
 from astar_planner.model.path import Path, Purpose
 from astar_planner.model.progress import CLEARLY_NEARER, METRES_PER_RADIAN, Progress, progress
 from astar_planner.planning import pipeline
+from astar_planner.planning.bounds import is_unbeatable
 from astar_planner.planning.validity import ROUNDING, remaining_cost
 from astar_planner.settings import Settings
 
@@ -26,7 +28,6 @@ HEADING_ERROR = 0.5  # radians; likewise, for a shaped robot
 REJOIN_DISTANCE = 0.5  # metres along a path within which a robot beside it gets back on
 PAST_A_VIA_POINT = 1.0  # metres; a robot that turns up further on than this has skipped it
 STRAIGHT = 0.004  # radians in a step; the first step of a clothoid turns by less
-GRID_DETOUR = 1 / math.cos(math.pi / 8)  # the most that eight directions add to a straight line
 # These have no bearing on whether a path suits the robot.
 SEARCH_SETTINGS = "stray_distance", "replan_gain", "max_planning_time", "max_table_memory"
 
@@ -37,8 +38,8 @@ class PathInUse:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.place = Progress()
-        steps = np.hypot(*np.diff(path.poses[:, :2], axis=0).T)
-        self._along = np.append(0.0, steps.cumsum())
+        self._along = np.empty(len(path.poses))
+        measure_along(np.array(path.poses, float, order="C"), self._along)
 
     @property
     def remaining(self) -> float:
@@ -117,6 +118,8 @@ class PathInUse:
             clear_from=max(path.clear_from - first, 0),
             escape_clearances=path.escape_clearances[first:],
             lane_costs=lane_costs,
+            expanded=0,
+            goal_index=0,
         )
 
     @property
@@ -139,8 +142,10 @@ def plan(query: Query, start: Stop, stops: Sequence[Stop], previous: Path | None
     """The rest of `previous` if it should be kept, and otherwise a new path."""
     purpose = purpose_of(query, stops)
     if previous is None or not _ends_alike(previous, stops):
-        return replace(pipeline.plan(query, start, stops), purpose=purpose)
+        return _afresh(query, start, stops, purpose)
 
+    if purpose == previous.purpose:
+        purpose = previous.purpose  # by which the last search is known
     world = query.world
     in_use = PathInUse(previous)
     is_on_path = in_use.follow(start, world.settings)
@@ -156,10 +161,8 @@ def plan(query: Query, start: Stop, stops: Sequence[Stop], previous: Path | None
     if holds:
         rest = in_use.rest(world.settings, via_count)
         is_under_way = in_use.place.pose > 0
-        path = _better_of(query, start, stops_ahead, rest, is_under_way)
-    else:
-        path = pipeline.plan(query, start, stops_ahead)
-    return replace(path, purpose=purpose, expanded=query.deadline.expansions, goal_index=0)
+        return _better_of(query, start, stops_ahead, rest, purpose, is_under_way)
+    return _afresh(query, start, stops_ahead, purpose)
 
 
 def purpose_of(query: Query, stops: Sequence[Stop]) -> Purpose:
@@ -189,17 +192,34 @@ def _has_same_rules(previous: Path, wanted: Purpose) -> bool:
     )
 
 
+def _afresh(query: Query, start: Stop, stops: Sequence[Stop], purpose: Purpose) -> Path:
+    return _searched(query, pipeline.plan(query, start, stops), purpose)
+
+
+def _searched(query: Query, path: Path, purpose: Purpose, saving: float = 0.0) -> Path:
+    own = Purpose(*purpose)  # so that no older path passes for this one
+    query.world.last_search = LastSearch(own, query.world.layers, saving)
+    return replace(path, purpose=own, expanded=query.deadline.expansions)
+
+
 def _better_of(
-    query: Query, start: Stop, stops: Sequence[Stop], rest: Path, is_under_way: bool
+    query: Query,
+    start: Stop,
+    stops: Sequence[Stop],
+    rest: Path,
+    purpose: Purpose,
+    is_under_way: bool,
 ) -> Path:
     world = query.world
     cost = remaining_cost(world, rest, 0)
     if cost == math.inf:
-        return pipeline.plan(query, start, stops)
+        return _afresh(query, start, stops, purpose)
+    if rest.purpose is not purpose:
+        rest = replace(rest, purpose=purpose)
     cost_to_beat = cost - max(world.settings.replan_gain * cost, LEAST_GAIN)
     moved = _offsets(rest, len(stops))
     resolution = world.grid.resolution
-    if moved <= resolution and _least_cost(query, [start, *stops]) >= cost_to_beat:
+    if moved <= resolution and is_unbeatable(query, [start, *stops], rest, cost, cost_to_beat):
         return rest
     try:
         if is_under_way and world.settings.is_shaped:
@@ -209,13 +229,16 @@ def _better_of(
     except PlanningCancelledError:
         raise
     except PlanningError:
-        return rest
+        new = rest
     nearer = moved - _offsets(new, len(stops))
+    if new is rest or nearer < -resolution:
+        return replace(rest, expanded=query.deadline.expansions)
     if nearer > resolution:  # a stop that had to be moved may have its place back
         cost_to_beat = cost + OFFSET_COST * nearer
-    elif nearer < -resolution:
-        return rest
-    return new if remaining_cost(world, new, 0) < cost_to_beat else rest
+    new_cost = remaining_cost(world, new, 0)
+    if new_cost < cost_to_beat:
+        return _searched(query, new, purpose)
+    return _searched(query, rest, purpose, saving=cost - new_cost)
 
 
 def _branching_off(query: Query, rest: Path, stops: Sequence[Stop]) -> Path:
@@ -248,16 +271,3 @@ def _branching_off(query: Query, rest: Path, stops: Sequence[Stop]) -> Path:
 def _offsets(path: Path, stop_count: int) -> float:
     """How far its last stops were moved, in all."""
     return sum((*path.via_offsets, path.goal_offset)[-stop_count:])
-
-
-def _least_cost(query: Query, points: Sequence[Stop]) -> float:
-    """No route through the points costs less. It takes no search."""
-    if query.lanes:  # which may be free
-        return 0.0
-    world = query.world
-    total = 0.0
-    for here, there in pairwise(points):
-        cells = world.grid.cell_at(*here[:2]), world.grid.cell_at(*there[:2])
-        on_grid = world.search.landmark_bound(*cells) if all(map(world.grid.contains, cells)) else 0
-        total += max(math.dist(here[:2], there[:2]), on_grid / GRID_DETOUR)
-    return total

@@ -26,7 +26,8 @@ Measure = Callable[[Body, int, GridPoses, float], float]  # a clearance, from so
 
 def is_valid(layers: Layers, path: Path, first: int = 0) -> bool:
     """Whether the path is clear from pose `first` on. Needs no costmap, so any thread may ask."""
-    return _valid_poses(layers, path, first, partial(clearance, layers)) is not None
+    poses = layers.grid.grid_poses(path.poses[first:])
+    return _holds(layers, path, first, poses, partial(clearance, layers))
 
 
 def remaining_cost(world: World, path: Path, first: int) -> float:
@@ -37,7 +38,9 @@ def remaining_cost(world: World, path: Path, first: int) -> float:
 
     grid = world.grid
     first = min(first, len(path.poses) - 1)
-    if (poses := _valid_poses(world.layers, path, first, on_costmap)) is None:
+    poses = grid.grid_poses(path.poses[first:])
+    world.catch_up(near=poses)
+    if not _holds(world.layers, path, first, poses, on_costmap):
         return math.inf
     if path.lane_costs is None:
         return _cost_off_lanes(world, poses) * grid.resolution
@@ -47,30 +50,30 @@ def remaining_cost(world: World, path: Path, first: int) -> float:
     return world.settings.off_lane_weight * cost * grid.resolution + float(np.nansum(lane_costs))
 
 
-def _valid_poses(layers: Layers, path: Path, first: int, measure: Measure) -> GridPoses | None:
+def _holds(layers: Layers, path: Path, first: int, poses: GridPoses, measure: Measure) -> bool:
+    """`poses` are the path's from `first` on. Any that rounding put off the map are moved on."""
     grid = layers.grid
     rows, cols = grid.shape
-    poses = grid.grid_poses(path.poses[first:])
     body = body_of(layers.settings, grid.resolution)
     x, y = poses[:, 0], poses[:, 1]
     to_edge = min(x.min(), y.min(), cols - x.max(), rows - y.max())
     if to_edge < -ROUNDING:
-        return None
+        return False
     escaping = max(path.clear_from - first, 0)
     if escaping:
         rooms = np.array(path.escape_clearances[-escaping:]) / grid.resolution
         if not _escape_holds(measure, body, poses, rooms):
-            return None
+            return False
     rest = poses[escaping:]
     if (
         measure(body, cells.INFLATED, rest, body.margin) < body.margin - ROUNDING
         or (layers.settings.map_is_costmap and not measure(Disc(0), cells.INSCRIBED, rest, 1.0))
         or goes_the_wrong_way(layers, rest)
     ):
-        return None
+        return False
     if to_edge < ROUNDING:
         x[:], y[:] = x.clip(0, cols - ROUNDING), y.clip(0, rows - ROUNDING)
-    return poses
+    return True
 
 
 def _cost_off_lanes(world: World, poses: GridPoses) -> float:

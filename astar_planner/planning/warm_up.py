@@ -23,14 +23,17 @@ def warm_up(settings: Settings | None = None, with_lanes: bool = False) -> None:
     warm_up_replans(settings, with_lanes)
     planner = warm_up_plans()
     planner.prepare()  # an escape from a keepout zone floods too
-    planner.search((0, 0), (8, 8), observer=lambda _: None)
 
 
 def warm_up_replans(settings: Settings, with_lanes: bool) -> None:
     """Those that a robot may have to wait for when its way is blocked."""
     planner = warm_up_plans(settings, with_lanes)
     planner.update_obstacles([(0.5, 4.5)])
-    planner.update_map(GridMap(np.zeros(planner.grid.shape, np.int8), 1.0))
+    path = planner.plan(BESIDE_THE_WALL, BEYOND_IT)
+    for value in (2, 0):
+        planner.update_map(GridMap(np.full(planner.grid.shape, value), 1.0))
+        planner.plan(BESIDE_THE_WALL, BEYOND_IT, previous=path)
+    planner.search((0, 0), (8, 8), observer=lambda _: None)  # estimates, as a route's bound does
 
 
 def warm_up_plans(settings: Settings = DISC, with_lanes: bool = False) -> Planner:

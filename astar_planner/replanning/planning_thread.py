@@ -68,7 +68,7 @@ class PlanningThread:
 
     @property
     def has_tables(self) -> bool:
-        return bool((planner := self._planner) and planner.has_tables)
+        return bool((planner := self._planner) and planner.tables.are_in_use)
 
     def stop(self) -> None:
         if self._newest is not None:
@@ -88,7 +88,8 @@ class PlanningThread:
         """Unless there is other work: absorb changes, and start a build of the tables."""
         if self._newest is not None and not self._newest.future.done():
             return
-        if self._newest is None or scene is not self._newest.scene:
+        is_new = self._newest is None or scene is not self._newest.scene
+        if is_new and not self._can_wait(scene):
             self.submit(scene, lambda _context: None)
         if self._build is not None and self._build.done():
             rest = REST_PER_TABLE_BUILD * self._build.result()
@@ -96,8 +97,16 @@ class PlanningThread:
             self._build = None
         planner = self._planner
         is_due = self._build is None and now >= self._next_build
-        if is_due and self._table_executor and planner and not planner.is_prepared:
+        if is_due and self._table_executor and planner and planner.tables.are_wanted:
             self._build = self._table_executor.submit(self._build_tables, planner)
+
+    def _can_wait(self, scene: Scene) -> bool:
+        """Whether it is only the next of a stream of costmaps, which no tables are waiting for."""
+        planner = self._planner
+        if not planner or planner.tables.are_wanted or not scene.settings.map_is_costmap:
+            return False
+        is_alike = planner.settings is scene.settings and planner.route_graph is scene.route_graph
+        return is_alike and planner.grid.same_geometry(scene.grid)
 
     def _build_tables(self, planner: Planner) -> float:
         """Returns the seconds that it took."""

@@ -13,6 +13,7 @@ from astar_planner.kernels import cells
 from astar_planner.kernels.astar import estimate_each
 from astar_planner.kernels.grid import space as grid_space
 from astar_planner.kernels.grid.flood import FloodSpace
+from astar_planner.kernels.grid.jumps import forget_jumps
 from astar_planner.kernels.grid.space import GridSpace, trace_back
 from astar_planner.model.arrays import Array, Cells
 from astar_planner.model.grid import Cell
@@ -21,10 +22,11 @@ from astar_planner.search.deadline import Deadline
 from astar_planner.search.engine import SearchEngine
 from astar_planner.search.flood import flood_space
 from astar_planner.search.landmarks import NO_LANDMARKS
-from astar_planner.search.memory import MOVE, SearchMemory, forget_jumps
+from astar_planner.search.memory import MOVE, SearchMemory
 from astar_planner.settings import Settings
 
 BUCKETS_PER_CELL = 64  # more keep the heap smaller, but more of them are empty
+MOST_MISSED_WINDOWS = 300  # past this, forgetting every jump holds the lock for less time
 
 
 class Found(NamedTuple):
@@ -70,6 +72,7 @@ class GridSearch:
         self._trail = np.empty((min(size, 4 * sum(costmap.shape)), 2), np.int64)
         self._landmarks = NO_LANDMARKS
         self.rules = NO_STEP_RULES
+        self.missed: list[Window] | None = None  # by a `SearchMemory` that is being measured
         self.configure(settings)
 
     def use(self, landmarks: Array) -> None:
@@ -132,11 +135,13 @@ class GridSearch:
 
     def landmark_bound(self, start: Cell, goal: Cell) -> float:
         """No way between two cells costs less. It is 0 where the tables cannot tell."""
-        region = self.costmap.region_at(start)
-        if not (self._landmarks.size and region and region == self.costmap.region_at(goal)):
+        source = self.costmap.node(*start)
+        target = self.costmap.node(*goal)
+        weights = self._fastest.weights
+        is_blocked = cells.IMPASSABLE in (weights.item(source), weights.item(target))
+        if is_blocked or not self._landmarks.size:
             return 0.0
-        nodes = np.array([self.costmap.node(*start)], np.int64)
-        return self._estimates(self._fastest, nodes, self.costmap.node(*goal)).item()
+        return self._estimates(self._fastest, np.array([source], np.int64), target).item()
 
     @property
     def flood_space(self) -> FloodSpace:
@@ -157,11 +162,20 @@ class GridSearch:
     def move_into(self, memory: SearchMemory) -> None:
         self._jumps = memory.jumps
         self._engine.move_into(memory.nodes)
+        missed = self.missed or []
+        self.missed = None
+        is_too_many = len(missed) > MOST_MISSED_WINDOWS
+        self.refresh([Window.whole(self.costmap.shape)] if is_too_many else missed)
         self.configure(self._settings)
 
     def refresh(self, windows: list[Window]) -> None:
         """Catch up with changes to the weights in some windows."""
-        forget_jumps(self._jumps, windows)
+        by_cell = self._jumps.view(np.uint32).reshape(self.costmap.weights.shape)
+        for window in windows:
+            forget_jumps(by_cell, window)
+        missed = self.missed
+        if missed is not None and len(missed) <= MOST_MISSED_WINDOWS:
+            missed += windows
 
     def _estimates(self, space: GridSpace, nodes: Array, target: int) -> Array:
         estimates = np.empty(len(nodes))

@@ -6,14 +6,12 @@ import numpy as np
 
 from astar_planner.kernels import cells
 from astar_planner.kernels.astar import node_type
-from astar_planner.kernels.grid.jumps import LONGEST_JUMP, Span, measure_each
+from astar_planner.kernels.grid.jumps import Span, measure_each
 from astar_planner.model.arrays import Array, Weights
-from astar_planner.model.window import Window
 from astar_planner.search.deadline import Deadline
 
 CACHE_LINE = 64
 MOVE = np.uint16
-ALL_BUT_ONE_DIRECTION = tuple((np.eye(4, dtype=np.int8) - 1).view(np.int32).ravel())
 
 
 class SearchMemory(NamedTuple):
@@ -33,24 +31,6 @@ class SearchMemory(NamedTuple):
                 measure_each(weights.ravel(), offsets, rules, jumps, direction, nodes)
         records = aligned_zeros(node_type(MOVE).itemsize * weights.size, deadline)
         return cls(jumps.reshape(*weights.shape, 4), records)
-
-
-def forget_jumps(jumps: Array, windows: list[Window]) -> None:
-    """Those that run through or beside windows whose weights changed."""
-    by_cell = jumps.view(np.int32)[..., 0]
-    for top, bottom, left, right in windows:
-        # The arrays have a border, so these reach a cell beyond the window on each side.
-        rows = slice(top, bottom + 2)
-        cols = slice(left, right + 2)
-        by_cell[rows, cols] = 0
-        approaches = (
-            by_cell[rows, max(left - LONGEST_JUMP, 0) : left],
-            by_cell[max(top - LONGEST_JUMP, 0) : top, cols],
-            by_cell[rows, cols.stop : cols.stop + LONGEST_JUMP],
-            by_cell[rows.stop : rows.stop + LONGEST_JUMP, cols],
-        )
-        for approach, kept in zip(approaches, ALL_BUT_ONE_DIRECTION, strict=True):
-            approach &= kept
 
 
 def aligned_zeros(size: int, deadline: Deadline) -> Array:

@@ -275,3 +275,30 @@ def test_a_cheaper_route_that_ends_further_from_the_goal_is_not_taken(monkeypatc
     short = replace(planner.plan((1, 1), (4.8, 1)), goal_offset=0.2)
     monkeypatch.setattr("astar_planner.planning.pipeline.plan", lambda *_: short)
     assert planner.plan((1, 1), (5, 1), previous=detour).goal_offset == 0
+
+
+@pytest.mark.parametrize("shape", [{}, {"minimum_turning_radius": 0.4}])
+def test_only_a_change_that_could_matter_is_searched_for(shape):
+    wall = (3, 0, 3.2, 5)
+    gap = (3, 0.3, 3.2, 1.7, 0)
+    trip = (2, 1, 1.57), (4.2, 1)
+    planner = Planner(room(wall, (19, 6, 19.5, 7), size=(20, 8)), Settings(**shape))
+    path = planner.plan(*trip)
+    for boxes in [[], [(9, 1, 9.5, 2)]]:  # a box goes far off, and then one comes nearer
+        planner.update_map(room(wall, *boxes, size=(20, 8)))
+        path = planner.plan(*trip, previous=path)
+        assert (path.expanded, path.length > 8) == (0, True)
+    planner.update_map(room(wall, gap, size=(20, 8)))
+    assert planner.plan(*trip, previous=path).length < 4
+
+
+def test_a_door_that_opens_is_taken_although_the_tables_had_lasted():
+    walls = (3, 0, 3.2, 5), (0, 0, 0.2, 0.2)
+    trip = (1, 1), (5, 1)
+    planner = Planner(room(walls[0], size=(6, 6)))
+    planner.prepare()
+    old = planner.plan(*trip)
+    planner.update_map(room(*walls, size=(6, 6)))
+    planner.update_map(room((3, 2, 3.2, 5), size=(6, 6)))
+    assert planner.plan(*trip, previous=old).length < 4.1
+    assert planner.plan(*trip, previous=old).length < 4.1  # the last search was for another path

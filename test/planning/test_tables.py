@@ -1,13 +1,13 @@
 """Tables on maps that change: always exact, and kept while no cell is cheaper than it has been."""
 
-from itertools import islice
+from itertools import islice, permutations
 
 import numpy as np
 import pytest
 from scipy.ndimage import distance_transform_edt
 
 from astar_planner import GridMap, Planner, Settings
-from astar_planner.model.window import windows_where_different
+from astar_planner.costmap.changes import windows_where_different
 from astar_planner.search import deadline
 from benchmarks.workloads import crowded_costmaps
 from support.oracles import assert_searches_are_cheapest
@@ -184,3 +184,27 @@ def test_windows_cover_every_change(seed):
         assert window.right <= old.shape[1]
         new[window.cells] = 0
     assert not new.any()
+
+
+@pytest.mark.parametrize("allow_unknown", [False, True])
+@pytest.mark.parametrize("map_is_costmap", [False, True])
+def test_no_value_that_keeps_the_tables_makes_a_search_inexact(map_is_costmap, allow_unknown):
+    settings = Settings(map_is_costmap=map_is_costmap, allow_unknown=allow_unknown)
+    for before, after in permutations([-1, 0, 64, 65, 98, 99, 100], 2):
+        grids = [room((1.5, 0, 2, 3, value), resolution=0.25) for value in (before, after)]
+        planner = Planner(grids[0], settings)
+        planner.prepare()
+        for grid in (GridMap(grids[0].occupancy, 0.25), grids[1]):  # the second is read late
+            planner.update_map(grid)
+        assert_searches_are_cheapest(planner, (2, 2), [(2, 14), (5, 20)])
+
+
+def test_a_mask_that_is_lifted_retires_them_and_a_first_mask_does_not():
+    planner = Planner(room())
+    planner.prepare()
+    planner.update_keepout(room((3, 0, 3.2, 3)))
+    assert planner.has_tables
+    planner = Planner(room(), keepout=planner.keepout)
+    planner.prepare()
+    planner.update_keepout(None)
+    assert not planner.has_tables

@@ -9,6 +9,7 @@ from astar_planner import GridMap, Planner, Settings
 from astar_planner.costmap.layers import Layers
 from astar_planner.planning.validity import is_valid
 from support import oracles
+from support.seeds import seeds
 from support.worlds import free_cells, random_map, random_settings, room, scribble, two_doors
 
 
@@ -93,7 +94,6 @@ def test_an_identical_map_or_mask_changes_nothing():
     costs = planner.cell_costs
     planner.update_map(two_doors())
     planner.update_keepout(room((1, 1, 2, 2)))
-    assert planner.revision == 0
     assert planner.cell_costs is costs
 
 
@@ -226,7 +226,7 @@ class TestKeepout:
         planner = Planner(room(), keepout=room((0, 0, 4, 4)))
         path = planner.plan((2, 2), (5, 2))
         planner.update_map(room((3, 1.5, 3.1, 2.5)))
-        assert (planner.revision, planner.remaining_cost(path)) == (1, np.inf)
+        assert planner.remaining_cost(path) == np.inf
 
     def test_a_closed_pocket_is_not_the_way_out(self):
         mask = room((0, 0, 4, 4), (0.5, 1.5, 1.5, 2.5, 0))
@@ -236,3 +236,27 @@ class TestKeepout:
     def test_a_goal_in_a_zone_says_so(self):
         with pytest.raises(ap.GoalBlockedError, match="keepout zone"):
             Planner(room(), keepout=room((2, 0, 4, 4))).plan((1, 2), (3, 2))
+
+
+@pytest.mark.parametrize("seed", seeds(range(24), quick=8))
+def test_a_path_is_priced_as_on_a_new_planner_though_only_its_own_cells_are_redone(seed):
+    rng = np.random.default_rng(seed)
+    shape = (
+        {"footprint": "[[0.4, 0.2], [-0.2, 0.2], [-0.2, -0.2], [0.4, -0.2]]"} if seed % 2 else {}
+    )
+    settings = Settings(path_spacing=rng.choice([0.05, 1.0]), **shape)
+    empty = room(size=(7, 6))
+    planner = Planner(empty, settings)
+    paths = [planner.plan(*rng.uniform(1, 5, (2, 3))) for _ in range(3)]
+    for step in range(12):
+        occupancy = empty.occupancy.copy()
+        occupancy[tuple(rng.integers(120, size=(2, 6 * (step % 3))))] = rng.choice([50, 100])
+        marks = rng.uniform(0, 6, (step % 2, 2))
+        rebuilt = Planner(GridMap(occupancy), settings)
+        for each in (planner, rebuilt):
+            each.update_map(GridMap(occupancy))
+            each.update_obstacles(marks)
+        path = paths[rng.integers(3)]
+        assert planner.remaining_cost(path) == rebuilt.remaining_cost(path)
+    assert np.array_equal(planner.cell_costs, rebuilt.cell_costs)
+    assert np.array_equal(planner.regions(), rebuilt.regions())

@@ -115,6 +115,6 @@ def test_a_goal_that_only_a_wrong_way_reaches_is_refused_with_that_reason():
     with pytest.raises(ap.NoPathError, match="wrong way"):
         planner.plan((5, 2), (1, 2))
     planner.update_zones(None)
-    assert (planner.revision, planner.plan((5, 2), (1, 2)).length) == (1, pytest.approx(4))
+    assert planner.plan((5, 2), (1, 2)).length == pytest.approx(4)
     with pytest.raises(ap.MapError, match="load_zones"):
         planner.update_zones("site.geojson")

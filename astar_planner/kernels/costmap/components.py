@@ -3,8 +3,49 @@
 Without corner cutting, two cells are connected exactly when they are 4-connected.
 """
 
+import numpy as np
+
 from astar_planner.kernels.compiler import inline, kernel
-from astar_planner.model.arrays import Array, Cells
+from astar_planner.model.arrays import Array, Cells, Flags
+
+
+@kernel
+def find_edges(
+    flags: Flags, forbidden: int, stale_rows: Array, old: Array, words: Array, edges: Array
+) -> int:
+    """The nodes at which a run starts or ends, as far as they fit. Returns how many there are.
+
+    Those of a row that is not stale are copied from `old`. The border ends every run in its row.
+    `words` is scratch: zeroed uint64s with a byte for each column, so that eight are read at once.
+    """
+    stride = flags.shape[1]
+    mask = np.uint8(forbidden)
+    is_edge = words.view(np.uint8)
+    count = read = 0
+    for row in range(len(flags)):
+        while read < len(old) and old[read] < (row + 1) * stride:
+            if not stale_rows[row]:
+                count = _append(edges, count, old[read])
+            read += 1
+        if not stale_rows[row]:
+            continue
+        cells = flags[row]
+        onward = cells[1:]
+        for col in range(len(onward)):
+            is_edge[col] = (np.uint8(cells[col] & mask) == 0) != (np.uint8(onward[col] & mask) == 0)
+        for word in range(len(words)):
+            if words[word]:
+                for col in range(8 * word, 8 * word + 8):
+                    if is_edge[col]:
+                        count = _append(edges, count, row * stride + col + 1)
+    return count
+
+
+@inline
+def _append(edges: Array, count: int, node: int) -> int:
+    if count < len(edges):
+        edges[count] = node
+    return count + 1
 
 
 @kernel

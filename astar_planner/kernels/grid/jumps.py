@@ -13,6 +13,7 @@ from astar_planner.kernels.cells import IMPASSABLE, weight_at
 from astar_planner.kernels.compiler import inline, kernel, subroutine, widen
 from astar_planner.kernels.grid.moves import after_straight, is_irregular, is_level
 from astar_planner.model.arrays import Array, Nodes, Weights
+from astar_planner.model.window import Window
 
 LONGEST_JUMP = 127  # what fits in a byte
 LONGEST_WALK = LONGEST_JUMP + 32  # keeps a short search in a vast hall short
@@ -85,3 +86,28 @@ def measure_each(
     for node in range(nodes.start, nodes.stop, nodes.step):
         if weights[node] != IMPASSABLE and weights[node + offsets[direction]] != IMPASSABLE:
             _measure(weights, offsets, rules, jumps, node, direction)
+
+
+@kernel
+def forget_jumps(jumps: Array, window: Window) -> None:
+    """Those that run through or beside a window whose weights changed.
+
+    Here `jumps` is [row, col], with the four directions of a cell as the bytes of one number.
+    """
+    # The array has a border, so this reaches a cell beyond the window on each side.
+    rows = Span(window.top, window.bottom + 2, 1)
+    cols = Span(window.left, window.right + 2, 1)
+    _erase(jumps, rows, cols, 0xFFFFFFFF)
+    _erase(jumps, rows, Span(cols.start - LONGEST_JUMP, cols.start, 1), 0xFF)
+    _erase(jumps, Span(rows.start - LONGEST_JUMP, rows.start, 1), cols, 0xFF00)
+    _erase(jumps, rows, Span(cols.stop, cols.stop + LONGEST_JUMP, 1), 0xFF0000)
+    _erase(jumps, Span(rows.stop, rows.stop + LONGEST_JUMP, 1), cols, 0xFF000000)
+
+
+@subroutine
+def _erase(jumps: Array, rows: Span, cols: Span, directions: int) -> None:
+    kept = np.uint32(~directions & 0xFFFFFFFF)
+    for row in range(max(rows.start, 0), min(rows.stop, len(jumps))):
+        cells = jumps[row, max(cols.start, 0) : cols.stop]
+        for col in range(len(cells)):
+            cells[col] &= kept

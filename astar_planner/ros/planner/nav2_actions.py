@@ -13,6 +13,7 @@ from astar_planner.errors import NoPathError
 from astar_planner.model.path import Path
 from astar_planner.replanning.goal import Trip
 from astar_planner.replanning.requests import Request
+from astar_planner.replanning.sensing.clears import Clear
 from astar_planner.ros.convert.nav2_fields import PLANNING_ACTIONS, report_error, stops_of
 from astar_planner.ros.convert.paths import NO_POSES, action_reply, path_bytes
 from astar_planner.ros.io.action_server import ActionGoal, ActionServer, SwitchedActions
@@ -45,7 +46,7 @@ class Nav2Actions(SwitchedActions):
         self._last_paths: dict[ActionServer, Path] = {}
 
     def _serve(self) -> list[ActionServer]:
-        self._relay = ClearRelay(self._node, self._loop.begin_clear)
+        self._relay = ClearRelay(self._node, self._begin_clear)
         self._wake = self._node.create_guard_condition(self._plan_next)
         steady_timer(self._node, TICK, self._plan_next)
         self._shown = self._node.create_publisher(PathMessage, "~/action_path", 1)
@@ -53,6 +54,12 @@ class Nav2Actions(SwitchedActions):
             ActionServer(self._node, action, f"~/{name}", self._enqueue)
             for name, action in PLANNING_ACTIONS.items()
         ]
+
+    def _begin_clear(self, is_entire: bool) -> Clear:
+        """The trees clear when the robot is stuck, and the route that it is stuck on is no help."""
+        if is_entire:
+            self._last_paths.clear()
+        return self._loop.begin_clear(is_entire)
 
     def _enqueue(self, goal: ActionGoal) -> None:
         self._queue.append(Asked(goal, time.perf_counter()))
