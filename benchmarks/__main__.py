@@ -87,7 +87,7 @@ def measure(options: argparse.Namespace) -> Iterator[Row]:
     for side in (1600, 6400) if "scale" in parts else ():
         yield from features.scale(side, max(count // 4, 10), seed)
     if "start" in parts:
-        yield from features.start_up()
+        yield from features.start_up(options.baseline)
     if "poses" in parts and options.smac and files:
         print(poses.table(options.smac, files), end="\n\n")
     if "quality" in parts:

@@ -11,10 +11,12 @@ from functools import partial
 from pathlib import Path
 
 from astar_planner import GridMap, Planner, PlanningError, load_graph, load_map
+from benchmarks.baseline import RELEASE
 from benchmarks.timing import Row, time_each
 from benchmarks.workloads import cluttered_hall, in_metres, queries
 
-FIRST_PLAN = "from astar_planner.planning.warm_up import warm_up_plans; warm_up_plans()"
+ROOT = Path(__file__).resolve().parents[1]
+FOOTPRINT = "[[0.3, 0.2], [-0.3, 0.2], [-0.3, -0.2], [0.3, -0.2]]"
 run = partial(subprocess.run, check=True, capture_output=True)
 
 
@@ -51,12 +53,24 @@ def from_file(file: Path, graph_file: Path | None, count: int, seed: int) -> Ite
         yield Row("`plan` on lanes, no tables", file.stem, time_each(planner.plan, trips, "lanes"))
 
 
-def start_up() -> Iterator[Row]:
-    with tempfile.TemporaryDirectory() as cache:
-        start = partial(run, [sys.executable, "-c", FIRST_PLAN])
-        start = partial(start, env={**os.environ, "NUMBA_CACHE_DIR": cache})
-        yield Row("Start until the first plan", "cold cache", time_each(start, [()], "cold"))
-        yield Row("Start until the first plan", "warm cache", time_each(start, [()] * 3, "warm"))
+def start_up(release: Path | None) -> Iterator[Row]:
+    """`astar-planner plan` on the office, from an empty cache and then from a full one."""
+    trip = ROOT / "maps/office.yaml", "--start", "0", "0", "0", "--goal", "6.8", "4.5", "0"
+
+    def cold_then_warm(checkout: Path, *flags: str) -> list[float]:
+        command = [sys.executable, "-m", "astar_planner", "plan", *trip, *flags]
+        with tempfile.TemporaryDirectory() as cache:
+            environment = {**os.environ, "NUMBA_CACHE_DIR": cache, "PYTHONPATH": ""}
+            return time_each(
+                partial(run, command, cwd=checkout, env=environment), [()] * 6, "start"
+            )
+
+    peer = RELEASE if release else ""
+    for robot, flags in {"round robot": (), "shaped robot": ("--footprint", FOOTPRINT)}.items():
+        ours = cold_then_warm(ROOT, *flags)
+        theirs = cold_then_warm(release, *flags) if release else []
+        yield Row("`astar-planner plan`, the first time", robot, ours[:1], peer, theirs[:1])
+        yield Row("`astar-planner plan`, later", robot, ours[1:], peer, theirs[1:])
 
 
 def scale(side: int, count: int, seed: int) -> Iterator[Row]:

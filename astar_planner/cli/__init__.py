@@ -8,6 +8,7 @@ import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from types import ModuleType
 
 from astar_planner.cli.arguments import PROGRAM, parse
 from astar_planner.errors import PlanningError
@@ -26,8 +27,7 @@ def main(words: Sequence[str] | None = None) -> int:
     earlier_handler = signal.signal(signal.SIGINT, _stop_at_once)
     try:
         arguments = parse(sys.argv[1:] if words is None else words)
-        # Imported only now, so that --help and a mistyped flag never wait for Numba.
-        _print(import_module(f"{__name__}.{arguments.command}").run(arguments))
+        _print(_load(arguments.command).run(arguments))
         return DONE
     except PlanningError as error:
         return _fail(PLANNING_FAILED, str(error))
@@ -37,6 +37,16 @@ def main(words: Sequence[str] | None = None) -> int:
         return _fail(BAD_INPUT, "out of memory: use a smaller map or graph, or fewer poses")
     finally:
         signal.signal(signal.SIGINT, earlier_handler)
+
+
+def _load(command: str) -> ModuleType:
+    """Only now, so that --help and a mistyped flag never wait for Numba."""
+    gc.disable()  # imports make no garbage, and collections would take a tenth of their time
+    try:
+        return import_module(f"{__name__}.{command}")
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _print(report: str) -> None:

@@ -43,7 +43,6 @@ class KernelCache(NullCache):
         self._name = name
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
         try:
             stored = self._file(signature, context).read_bytes()
         except OSError:

@@ -1,11 +1,15 @@
 """Compile or load the kernels before anybody waits for them, by using them on a tiny map."""
 
-from collections.abc import Callable
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from astar_planner.kernels.cache import cache_folder
 from astar_planner.model.grid import GridMap
 from astar_planner.model.zones import Zone, Zones
 from astar_planner.planning.planner import Planner
@@ -15,6 +19,15 @@ from astar_planner.settings import Settings
 DISC = Settings(robot_radius=0.4, start_tolerance=1)
 SHAPED = replace(DISC, footprint="[[0.3, 0], [-0.2, 0.2], [-0.2, -0.2]]", footprint_padding=0.1)
 BESIDE_THE_WALL, BEYOND_IT = (3.7, 0.5, 3.0), (7.5, 0.5, 0.0)
+# It ends when its input closes, so it never outlives the process that started it.
+HELPER = """
+import gc, os, sys, threading
+sys.path = {path!r}
+threading.Thread(target=lambda: (os.read(0, 1), os._exit(0))).start()
+gc.disable()
+from astar_planner.planning.warm_up import warm_up
+warm_up(with_lanes=True)
+"""
 
 
 def warm_up(settings: Settings | None = None, with_lanes: bool = False) -> None:
@@ -38,19 +51,35 @@ def warm_up_replans(settings: Settings, with_lanes: bool) -> None:
 
 def warm_up_plans(settings: Settings = DISC, with_lanes: bool = False) -> Planner:
     """Only those of a plan on a map that never changes."""
+    if not settings.is_shaped:
+        return _plan_round_a_wall(DISC, with_lanes)
+    with _disc_compiling_elsewhere():
+        planner = _plan_round_a_wall(SHAPED, with_lanes)
+        planner.regions()  # floods over headings, as a long search does
+    _plan_round_a_wall(DISC, with_lanes)  # a round car is checked as a disc, and any shape uses one
+    return planner
+
+
+def _plan_round_a_wall(settings: Settings, with_lanes: bool) -> Planner:
     occupancy = np.zeros((9, 9), np.int8)
     occupancy[:6, 4] = 100
-    small = SHAPED if settings.is_shaped else DISC
-    if settings.is_shaped:  # a round car is checked as a disc, and any shape consults one
-        warm_up_plans(DISC, with_lanes)
     zones = Zones([Zone((np.array([(0, 0), (1, 0), (0, 1)]),), cost=1)])
-    planner = Planner(GridMap(occupancy, 1.0), small, keepout=GridMap([[1]], 1.0), zones=zones)
+    planner = Planner(GridMap(occupancy, 1.0), settings, keepout=GridMap([[1]], 1.0), zones=zones)
     for lanes in [None, _lane()] if with_lanes else [None]:
         planner.update_route_graph(lanes)
         planner.remaining_cost(planner.plan(BESIDE_THE_WALL, BEYOND_IT))
-    if settings.is_shaped:
-        planner.regions()  # floods over headings, as a long search does
     return planner
+
+
+@contextmanager
+def _disc_compiling_elsewhere() -> Iterator[None]:
+    """On a first start. Numba compiles on one thread, so another process fills the cache."""
+    if cache_folder().exists():
+        yield
+        return
+    command = sys.executable, "-c", HELPER.format(path=sys.path)
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL):
+        yield
 
 
 def _lane() -> RouteGraph:
@@ -58,9 +87,9 @@ def _lane() -> RouteGraph:
 
 
 EVERYTHING: dict[str, Callable[[], object]] = {
+    "shaped robots": partial(warm_up, SHAPED, with_lanes=True),  # first, as it uses two cores
     "round robots": warm_up_plans,
     "tables and updates": warm_up,
     "lanes": partial(warm_up, with_lanes=True),
     "routes": lambda: _lane().search(0, 1),
-    "shaped robots": partial(warm_up, SHAPED, with_lanes=True),
 }
