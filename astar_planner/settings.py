@@ -33,6 +33,11 @@ class Settings(Checked):
         unit="m",
         limits=(0, 100),
     )
+    steering_reserve: float = option(
+        0.1,
+        "With a turning radius: the share of full lock that is left to the controller, given room.",
+        limits=(0, 0.9),
+    )
     allow_reversing: bool = option(False, "Whether a path may have stretches driven backwards.")
     reverse_penalty: float = option(2.0, "How many times more those cost.", limits=(1, 1000))
     allow_sideways: bool = option(False, "Whether the base is holonomic, and may move sideways.")

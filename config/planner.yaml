@@ -12,6 +12,8 @@
     minimum_turning_radius: 0.0
     # With a turning radius: how far it drives while steering from straight to full lock. In m.
     steering_distance: 0.5
+    # With a turning radius: the share of full lock that is left to the controller, given room.
+    steering_reserve: 0.1
     # Whether a path may have stretches driven backwards.
     allow_reversing: false
     # How many times more those cost.

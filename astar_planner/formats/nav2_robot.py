@@ -25,6 +25,7 @@ WANTED = re.compile(
 )
 DEFAULTS = NodeSettings()
 NAVFN_COST_MULTIPLIER = 4.0  # a cell costs it 50 + 0.8 * cost, and cost reaches 252
+MPPI_STEERING_RESERVE = 0.4  # it runs wide of tighter bends, and stalls; more lengthens paths
 COSTMAPS_TO_WAIT = 4  # a clear can take two, and a busy machine is late
 DISC_CORNERS = 16  # Nav2 draws a robot_radius so
 OUTLINE_NOISE = 0.003  # metres; less follows finer changes, and mistakes rounding for one
@@ -46,6 +47,7 @@ class Abilities(NamedTuple):
     turning_radius: float = 0.0
     lookahead: float = DEFAULTS.lookahead_distance
     stops_to_turn: bool = True
+    steering_reserve: float = DEFAULTS.steering_reserve
 
 
 def settings_for(nav2: Nav2, outline: Points, planner_id: str, own: Values) -> dict[str, Any]:
@@ -68,6 +70,8 @@ def settings_for(nav2: Nav2, outline: Points, planner_id: str, own: Values) -> d
     return body | {
         "footprint": footprint,
         "minimum_turning_radius": radius,
+        "steering_distance": 0.0,  # Nav2's controllers take steering to be instant
+        "steering_reserve": max(each.steering_reserve for each in everyone),
         "allow_reversing": is_shaped and _agree([each.reverses for each in everyone]),
         "allow_sideways": is_shaped and not radius and _agree([e.sidesteps for e in everyone]),
         "reverse_penalty": max(plugin.get("reverse_penalty", DEFAULTS.reverse_penalty), 1.0),
@@ -155,7 +159,13 @@ def _of_controller(plugin: Values) -> Abilities:
             f"{name}.min_turning_r", plugin.get("AckermannConstraints.min_turning_r")
         )
         sidesteps = "Omni" in model and plugin["vy_max"] > 0
-        return Abilities(plugin["vx_min"] < 0, sidesteps, radius if "Ack" in model else 0.0, 0.0)
+        return Abilities(
+            reverses=plugin["vx_min"] < 0,
+            sidesteps=sidesteps,
+            turning_radius=radius if "Ack" in model else 0.0,
+            lookahead=0.0,
+            steering_reserve=MPPI_STEERING_RESERVE,
+        )
     if kind == "DWBLocalPlanner":
         return Abilities(plugin["min_vel_x"] < 0, plugin["max_vel_y"] > 0, lookahead=0.0)
     if kind == "RegulatedPurePursuitController":

@@ -15,7 +15,6 @@ from astar_planner.motion.model import (
 from astar_planner.settings import Settings
 
 LEAST_RADIUS = 0.01  # cells; on a smaller circle, rounding would hide which way a step goes
-LOCK_SHARE = 0.9  # less leaves a controller more steering to correct with, and lengthens each turn
 RATE_SHARE = 0.97  # of the steering's speed, since a chord is a little shorter than its arc
 LONGEST_RAMP_TURN = 1.0  # radians; a clothoid that turns further curls up on itself
 SHORTEST_STROKE = 0.15  # metres; a shorter one is over before a controller has settled
@@ -32,7 +31,7 @@ def steered(settings: Settings, resolution: float) -> MotionModel:
         return _turning(curvature, ramp_to_full_lock * least_radius)
 
     is_nimble = least_radius < size / 2
-    sharpest = turning(LOCK_SHARE / least_radius)
+    sharpest = turning((1 - settings.steering_reserve) / least_radius)
     easy = turning(1 / (EASY_RADIUS * size)) if is_nimble else sharpest
 
     # The search drives plain arcs, round the circles that the finished turns will have.

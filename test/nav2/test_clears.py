@@ -43,3 +43,20 @@ def test_a_request_after_a_clear_waits_for_the_cleared_costmap(probe, service, n
         nav2.planner.send_grid(costmap)
         probe.idle(0.3)
     assert poses_of(probe.result_of(answer).result.path)[-1, :2] == pytest.approx([5, 1])
+
+
+def test_the_route_that_the_robot_was_stuck_on_is_not_kept_after_a_clear(probe):
+    name = "clear_entirely_global_costmap"
+    probe.create_service(
+        ClearEntireCostmap, f"global_costmap/global_costmap/{name}", lambda _, r: r
+    )
+    nav2 = Nav2(probe, OPEN, map_is_costmap=True, costmap_timeout=600)
+    nav2.planner.wait_for_map()
+    nav2.ask("to_pose", (5, 1), start=(1, 1))
+    kept = nav2.ask("to_pose", (5, 1), start=(1, 1.3))[1]
+    assert poses_of(kept.path)[0, 1] < 1.1
+
+    probe.call(ClearEntireCostmap, f"astar_planner/{name}")
+    answer = nav2.send("to_pose", (5, 1), start=(1, 1.3)).get_result_async()
+    probe.wait_for(lambda: nav2.planner.send_grid(OPEN) or probe.idle(0.1) or answer.done())
+    assert poses_of(answer.result().result.path)[0, :2] == pytest.approx([1, 1.3])

@@ -181,3 +181,12 @@ def test_a_controller_that_does_not_stop_to_turn_is_spared_such_turns():
     forwards = replace(AMR, allow_reversing=False)
     assert turns_in_mid_path(forwards)
     assert not turns_in_mid_path(replace(forwards, stops_to_turn=False))
+
+
+@pytest.mark.parametrize("reserve", [0.1, 0.4])
+def test_on_open_floor_a_turn_leaves_the_steering_reserve(reserve):
+    settings = Settings(minimum_turning_radius=0.5, steering_reserve=reserve)
+    poses = Planner(room(size=(10, 10)), settings).plan((3, 3, 0), (3, 7, pi)).poses
+    turns = np.abs(np.diff(np.unwrap(poses[:, 2])))
+    curvature = (turns / np.hypot(*np.diff(poses[:, :2], axis=0).T)).max()
+    assert curvature == pytest.approx((1 - reserve) / 0.5, rel=0.02)
