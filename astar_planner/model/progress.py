@@ -32,7 +32,7 @@ def progress(
     while True:
         window, is_whole = poses[first : first + size], first + size >= len(poses)
         points = window[:, 0] + 1j * window[:, 1]
-        ends = np.append(points[1:], points[-1])
+        ends = np.concatenate([points[1:], points[-1:]])
         shares, gaps = project(complex(robot[0], robot[1]), points, ends)
         near = gaps < (stray if gaps.min() < stray or not is_whole else gaps.min() + SAME_PLACE)
         begin = int(near.argmax())
@@ -46,7 +46,8 @@ def progress(
     if len(robot) == window.shape[1] == 3 and is_still[:-1][one_pass].any():
         turned, yaw_errors = _project_yaw(robot[2], window[:, 2])
         shares, misses = np.where(is_still, turned, shares), gaps + METRES_PER_RADIAN * yaw_errors
-    fits = begin + np.flatnonzero(misses[one_pass] <= misses[one_pass].min() + CLEARLY_NEARER)
+    misses = misses[one_pass]
+    fits = begin + (misses <= misses.min() + CLEARLY_NEARER).nonzero()[0]
     index = next((each for each in fits.tolist() if shares[each] < 1), fits.item(-1))
     passed, share = divmod(shares.item(index), 1)
     return Progress(min(first + index + int(passed), len(poses) - 1), share, gaps.item(index))
@@ -56,7 +57,7 @@ def project(points: Any, starts: Any, ends: Any) -> tuple[Array, Array]:
     """For points and segments, as x + iy: where each is nearest (0 to 1), and how near."""
     spans, offsets = ends - starts, points - starts
     shares = (offsets * spans.conjugate()).real / np.maximum(np.abs(spans) ** 2, 1e-18)
-    shares = shares.clip(0, 1)
+    shares = np.minimum(np.maximum(shares, 0), 1)  # quicker than `clip`
     return shares, np.abs(offsets - shares * spans)
 
 
