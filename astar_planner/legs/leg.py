@@ -50,8 +50,8 @@ class Leg(NamedTuple):
 class LegPlanner(Protocol):
     """Plans one trip, a leg at a time, from the start that it was made with."""
 
-    def add_leg(self, target: Waypoint, onward: Waypoint | None) -> int:
-        """Plan on to `target`, which `onward` follows. Returns about how many poses that adds."""
+    def add_leg(self, target: Waypoint) -> int:
+        """Plan on to `target`. Returns about how many poses that adds."""
 
     def finish(self) -> list[Leg]:
         """The escape, which is the start alone if that is clear, and then the legs."""

@@ -1,6 +1,7 @@
 """What every motion model is made of. Lengths are in cells."""
 
 import math
+import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -35,6 +36,7 @@ class Primitive(NamedTuple):
     side: float = 0.0
     radius: float = 0.0
     least_level: int = 0  # 1 keeps it for places where the robot is hemmed in
+    most_level: int = sys.maxsize  # 0 keeps it for the others
 
 
 class Turning(NamedTuple):

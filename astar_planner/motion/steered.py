@@ -36,7 +36,10 @@ def steered(settings: Settings, resolution: float) -> MotionModel:
 
     # The search drives plain arcs, round the circles that the finished turns will have.
     at_full_lock = tight_turns(settings, least_radius, least_level=0 if is_nimble else 1)
-    primitives = [*driving(settings, easy.radius), *at_full_lock]
+    primitives = driving(settings, easy.radius)
+    if not is_nimble:  # an easy arc would take the bin of one at full lock, and then not fit
+        primitives = [each._replace(most_level=0) if each.side else each for each in primitives]
+    primitives += at_full_lock
     reach = math.inf if is_nimble else FULL_LOCK_REACH * easy.radius
     arcs = [Turning(easy.radius), Turning(least_radius, reach=reach)]
     rules = rules_for(settings, resolution, primitives, arcs)

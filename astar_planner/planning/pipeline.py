@@ -23,9 +23,8 @@ def plan(query: Query, start: Stop, stops: Sequence[Stop]) -> Path:
 
     pose_count = 1
     for number, target in enumerate(waypoints[1:], 1):
-        onward = waypoints[number + 1] if number + 1 < len(waypoints) else None
         try:
-            pose_count += leg_planner.add_leg(target, onward)
+            pose_count += leg_planner.add_leg(target)
         except PlanningError as error:
             if isinstance(error, NoPathError) and error.place is None:
                 error.place = query.world.grid.to_world(*target.point)

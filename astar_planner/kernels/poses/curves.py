@@ -45,10 +45,10 @@ class Circle(NamedTuple):
 
 
 @subroutine
-def list_curves(rules: MotionRules, a: Pose, b: Pose, gears: Gears) -> int:
+def list_curves(rules: MotionRules, a: Pose, b: Pose, gears: Gears, limit: float) -> int:
     """Fill `rules.curves` with ways from `a` to `b`, and return how many there are.
 
-    If the yaw of `b` is NaN, any heading will do.
+    If the yaw of `b` is NaN, any heading will do. Those that cost over `limit` may be left out.
     """
     ends_freely = math.isnan(b[2])
     a_facing = math.cos(a[2]), math.sin(a[2])
@@ -64,7 +64,7 @@ def list_curves(rules: MotionRules, a: Pose, b: Pose, gears: Gears) -> int:
                 last = _circle(turning, last_choice, b, b_facing, -1.0)
                 if ends_freely:
                     last = Circle(b[0], b[1], 0.0, 0.0, b[2])
-                count = _between_circles(rules, turning, first, last, gears, count)
+                count = _between_circles(rules, turning, first, last, gears, limit, count)
     return count
 
 
@@ -88,7 +88,13 @@ def _circle(
 
 @subroutine
 def _between_circles(
-    rules: MotionRules, turning: Array, first: Circle, last: Circle, gears: Gears, count: int
+    rules: MotionRules,
+    turning: Array,
+    first: Circle,
+    last: Circle,
+    gears: Gears,
+    limit: float,
+    count: int,
 ) -> int:
     gap = distance((first.x, first.y), (last.x, last.y))
     if gap <= NEGLIGIBLE and first.radius == last.radius and first.lead == last.lead:
@@ -105,7 +111,9 @@ def _between_circles(
             heading = bearing + (math.pi - slant if backwards else slant)
             length = (-tangent if backwards else tangent) - first.lead - last.lead
             straight = arc(length if abs(length) > NEGLIGIBLE else 0.0, 0.0)
-            count = _add_through(rules, turning, first, heading, straight, last, gears, count)
+            count = _add_through(
+                rules, turning, first, heading, straight, last, gears, limit, count
+            )
 
     # Round a third circle, on the other side.
     is_close = NEGLIGIBLE < gap < 4 * (turning["radius"] + turning["lead"])
@@ -124,7 +132,7 @@ def _between_circles(
             heading = bearing + spread + math.atan2(across, first.lead + lead)
             leaving = bearing + onward - math.atan2(across, last.lead + lead)
             middle = _turn_in_gear(turning, -first.radius, leaving - heading, backwards)
-            count = _add_through(rules, turning, first, heading, middle, last, gears, count)
+            count = _add_through(rules, turning, first, heading, middle, last, gears, limit, count)
     return count
 
 
@@ -159,13 +167,17 @@ def _add_through(
     middle: Motion,
     last: Circle,
     gears: Gears,
+    limit: float,
     count: int,
 ) -> int:
     """Complete a curve whose `middle` motion begins at `heading`."""
-    if middle.length < 0 and rules.reverse_penalty == np.inf:
+    limit -= effort(rules, middle)
+    if not limit > 0:
         return count
     gear = gear_after(ANY_GEAR, middle)
     opening = _turn(rules, turning, first.radius, first.lead, heading - first.yaw, (gears[0], gear))
+    if effort(rules, opening) >= limit:
+        return count
     closing = arc(0.0, 0.0)
     if not math.isnan(last.yaw):
         turn = last.yaw - heading - middle.turn
@@ -203,10 +215,11 @@ def _turn(
     rules: MotionRules, turning: Array, radius: float, lead: float, turn: float, gears: Gears
 ) -> Motion:
     """In the gear that its lead gives, or else the cheaper way round the circle."""
+    ahead = _turn_in_gear(turning, radius, turn, lead < 0)
     if lead or (radius and rules.reverse_penalty == np.inf):
-        return _turn_in_gear(turning, radius, turn, lead < 0)
-    ahead = _turn_in_gear(turning, radius, turn, False)
-    back = _turn_in_gear(turning, radius, turn, True)
+        return ahead
+    rest = ahead.turn - math.copysign(math.tau, ahead.turn)
+    back = arc(radius * rest, rest)
     saving = effort(rules, ahead) - effort(rules, back)
     for gear in gears:
         saving += shift_cost(rules, gear, gear_after(gear, ahead))

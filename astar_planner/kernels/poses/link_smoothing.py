@@ -6,10 +6,13 @@ from astar_planner.kernels.collision.sweep import frame_of, to_map
 from astar_planner.kernels.compiler import inline, kernel
 from astar_planner.kernels.polyline import distance
 from astar_planner.kernels.poses.links import (
-    curve_cost,
+    CHECKS,
+    ONLY_QUOTES,
     first_gear,
+    is_curve_clear,
     join,
     last_gear,
+    quote_curve,
     set_start,
     start_of,
 )
@@ -20,6 +23,7 @@ from astar_planner.model.geometry import Pose
 
 GAIN = 1e-3  # cells; less is not worth a change
 NUDGES = np.array([(0, 1, 0), (0, -1, 0), (0, 0, 1), (0, 0, -1), (1, 0, 0), (-1, 0, 0)], float)
+MOST_SAVING = 0.1  # of a link, that a nudge is given credit for; more prices hopeless ones longer
 MOST_REPEATS = 4  # of one nudge; more would gain what the next round gains anyway
 
 
@@ -31,7 +35,8 @@ def price(checker: MotionChecker, links: Array) -> float:
     for index in range(len(links) - 1):
         link = links[index]
         set_start(link, pose)
-        link["cost"] = curve_cost(checker, pose, link["motions"], np.inf)
+        cost, doubts = quote_curve(checker, pose, link["motions"], np.inf)
+        link["cost"] = cost if is_curve_clear(checker, pose, link["motions"], doubts) else np.inf
         total += link["cost"] + _shift_into(checker, links, index + 1)
         for number in range(3):
             pose = moved(pose, motion_at(link["motions"], number))
@@ -65,7 +70,7 @@ def skip_links(
                 to_beat = totals[end] + shift_cost(rules, last_gear(best[end]), onward)
                 limit = to_beat - totals[begin] + GAIN
                 a, b = start_of(links[begin]), start_of(links[end])
-                cost = join(checker, a, b, gears, limit, best[end])
+                cost = join(checker, a, b, gears, limit, best[end], CHECKS)
                 if cost < np.inf:
                     cost -= shift_cost(rules, last_gear(best[end]), onward)
                     totals[end] = totals[begin] + cost
@@ -93,13 +98,15 @@ def _arrival(best: Array, index: int) -> int:
 def nudge(checker: MotionChecker, links: Array, reach: float, trial: Array) -> None:
     """Move each inner pose aside, round and along by about `reach`, while that saves cost."""
     for index in range(1, len(links) - 1):
+        way_back = -1
         for way in range(len(NUDGES)):
-            for _ in range(MOST_REPEATS):
+            for _ in range(0 if way == way_back else MOST_REPEATS):
                 pose = start_of(links[index])
                 x, y = to_map(frame_of(pose), (NUDGES[way, 0] * reach, NUDGES[way, 1] * reach))
                 yaw = pose[2] + NUDGES[way, 2] * reach / checker.rules.easy_radius
                 if not _reroute(checker, links, index, (x, y, yaw), trial):
                     break
+                way_back = way ^ 1
 
 
 @inline
@@ -110,11 +117,14 @@ def _reroute(checker: MotionChecker, links: Array, index: int, pose: Pose, trial
     limit = links[index - 1]["cost"] + links[index]["cost"] - GAIN
     for joint in range(index - 1, index + 2):
         limit += _shift_into(checker, links, joint)
-    least_rest = distance(pose[:2], b[:2])
-    limit -= join(checker, a, pose, (before, ANY_GEAR), limit - least_rest, trial[0])
+    least_rest = max(distance(pose[:2], b[:2]), (1 - MOST_SAVING) * links[index]["cost"])
+    limit -= join(checker, a, pose, (before, ANY_GEAR), limit - least_rest, trial[0], ONLY_QUOTES)
     gears = last_gear(trial[0]), first_gear(links[index + 1])
-    if join(checker, pose, b, gears, limit, trial[1]) == np.inf:
+    if join(checker, pose, b, gears, limit, trial[1], ONLY_QUOTES) == np.inf:
         return False
+    for link in trial:
+        if not is_curve_clear(checker, start_of(link), link["motions"], link["doubts"]):
+            return False
     links[index - 1] = trial[0]
     links[index] = trial[1]
     return True

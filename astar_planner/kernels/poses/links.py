@@ -8,7 +8,7 @@ import numpy as np
 from astar_planner.kernels.compiler import inline, kernel, subroutine
 from astar_planner.kernels.polyline import distance
 from astar_planner.kernels.poses.curves import Gears, list_curves
-from astar_planner.kernels.poses.motion_checks import MotionChecker, motion_cost, step_count
+from astar_planner.kernels.poses.motion_checks import MotionChecker, is_clear, quote, step_count
 from astar_planner.kernels.poses.motions import (
     ANY_GEAR,
     UNSEEN,
@@ -27,7 +27,10 @@ from astar_planner.model.arrays import Array, GridPoses
 from astar_planner.model.geometry import Pose
 
 CURVES_TRIED = 3  # the cheapest on open floor; more find a few more joins, and slow every one
-LINK = np.dtype([("pose", "f8", 3), ("motions", "f8", (3, 4)), ("cost", "f8")], align=True)
+CHECKS, ONLY_QUOTES = np.True_, np.False_  # a plain bool would compile `join` once for each
+LINK = np.dtype(
+    [("pose", "f8", 3), ("motions", "f8", (3, 4)), ("cost", "f8"), ("doubts", "i8")], align=True
+)
 
 
 @inline
@@ -57,8 +60,10 @@ def last_gear(link: Array) -> int:
 
 
 @subroutine
-def curve_cost(checker: MotionChecker, pose: Pose, motions: Array, limit: float) -> float:
-    """With the gear changes within the curve. Inf if it is not clear or costs more than `limit`."""
+def quote_curve(
+    checker: MotionChecker, pose: Pose, motions: Array, limit: float
+) -> tuple[float, int]:
+    """As `quote`, with the gear changes within the curve, and a bit for each motion in doubt."""
     rules = checker.rules
     total = 0.0  # at first on open floor, so that a curve which is too dear is given up early
     gear = ANY_GEAR
@@ -66,31 +71,53 @@ def curve_cost(checker: MotionChecker, pose: Pose, motions: Array, limit: float)
         motion = motion_at(motions, index)
         total += effort(rules, motion) + joining_cost(rules, gear, motion)
         gear = gear_after(gear, motion)
+    doubts = 0
     for index in range(3):
         motion = motion_at(motions, index)
         if not is_still(motion):
             total -= effort(rules, motion)
-            total += motion_cost(checker, pose, motion, limit - total)
+            cost, is_plain = quote(checker, pose, motion, limit - total)
+            total += cost
             if total == np.inf:
                 break
+            doubts |= 0 if is_plain else 1 << index
             pose = moved(pose, motion)
-    return total
+    return total, doubts
+
+
+@subroutine
+def is_curve_clear(checker: MotionChecker, pose: Pose, motions: Array, doubts: int) -> bool:
+    for index in range(3):
+        if not doubts >> index:
+            break
+        motion = motion_at(motions, index)
+        if doubts >> index & 1 and not is_clear(checker, pose, motion):
+            return False
+        pose = moved(pose, motion)
+    return True
 
 
 @subroutine
 def join(
-    checker: MotionChecker, a: Pose, b: Pose, gears: Gears, limit: float, link: Array
+    checker: MotionChecker,
+    a: Pose,
+    b: Pose,
+    gears: Gears,
+    limit: float,
+    link: Array,
+    checks: np.bool_,
 ) -> float:
-    """Put a clear curve from `a` to `b` into `link`, if one costs less than `limit`.
+    """Put a curve from `a` to `b` into `link`, if one costs less than `limit`.
 
-    Returns its cost with the changes from and to the two `gears`, or inf.
+    Returns its cost with the changes from and to the two `gears`, or inf. A join that `checks`
+    finds a clear curve. Any other only quotes the likeliest, and leaves its doubts in the link.
     """
     if not distance(a[:2], b[:2]) < limit:
         return np.inf
     rules = checker.rules
-    count = list_curves(rules, a, b, gears)
+    count = list_curves(rules, a, b, gears, limit)
     tried = -1.0
-    for _ in range(CURVES_TRIED):
+    for _ in range(CURVES_TRIED if checks else 1):
         best = _cheapest_between(rules.curves[:count], tried + 1e-6, limit)
         if best < 0:
             break
@@ -98,8 +125,9 @@ def join(
         tried = curve["cost"]
         shifts = shift_cost(rules, gears[0], first_gear(curve))
         shifts += shift_cost(rules, last_gear(curve), gears[1])
-        cost = curve_cost(checker, a, curve["motions"], limit - shifts)
-        if cost < np.inf:
+        cost, doubts = quote_curve(checker, a, curve["motions"], limit - shifts)
+        if cost < np.inf and (not checks or is_curve_clear(checker, a, curve["motions"], doubts)):
+            link["doubts"] = doubts
             set_start(link, a)
             link["cost"] = cost
             for index in range(3):

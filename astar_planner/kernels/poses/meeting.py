@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from astar_planner.kernels.compiler import inline, widen
-from astar_planner.kernels.poses.links import join
+from astar_planner.kernels.poses.links import CHECKS, join
 from astar_planner.kernels.poses.motion_checks import MotionChecker
 from astar_planner.kernels.poses.tree import TRUNK, PoseTree, ancestor, bin_of, pose_of, slot_of
 from astar_planner.model.arrays import Array
+from astar_planner.model.geometry import Pose
 
 HEADINGS = 8  # of a wide bin; more would try fewer joins that fail, and meet later
 MEETING = np.dtype([("cost", "f8"), ("nodes", "i8", 2)])
@@ -47,6 +48,7 @@ def meet(checker: MotionChecker, trees: Trees, node: int) -> bool:
     met = _node_in(other, wide_bin, radius)
     if earlier == TRUNK or own.nodes[node]["g"] < own.nodes[earlier]["g"]:
         own.meeting_slots[slot_of(wide_bin) % len(own.meeting_slots)] = node
+        own.nodes[node]["is_met"] = True
     if met != TRUNK:
         # Poses side by side are joined only by a loop, so step back from them.
         _bridge(checker, trees, ancestor(own, node, radius), ancestor(other, met, radius))
@@ -55,9 +57,14 @@ def meet(checker: MotionChecker, trees: Trees, node: int) -> bool:
 
 
 @inline
+def has_been_near(tree: PoseTree, pose: Pose, radius: float) -> bool:
+    return _node_in(tree, bin_of(pose, radius, HEADINGS, 0), radius) != TRUNK
+
+
+@inline
 def _node_in(tree: PoseTree, wide_bin: int, radius: float) -> int:
     node = widen(tree.meeting_slots[slot_of(wide_bin) % len(tree.meeting_slots)])
-    is_current = node < tree.tally[0]["count"] and tree.nodes[node]["is_closed"]
+    is_current = node < tree.tally[0]["count"] and tree.nodes[node]["is_met"]
     if is_current and bin_of(pose_of(tree, node), radius, HEADINGS, 0) == wide_bin:
         return node
     return TRUNK
@@ -72,7 +79,7 @@ def _bridge(checker: MotionChecker, trees: Trees, node: int, other_node: int) ->
     a = first["x"], first["y"], first["yaw"]
     b = last["x"], last["y"], last["yaw"]
     gears = widen(first["gear"]), widen(last["gear"])
-    cost = join(checker, a, b, gears, meeting["cost"] - ends, trees.bridge[0])
+    cost = join(checker, a, b, gears, meeting["cost"] - ends, trees.bridge[0], CHECKS)
     if cost < np.inf:
         meeting["cost"] = ends + cost
         meeting["nodes"][trees.end] = node

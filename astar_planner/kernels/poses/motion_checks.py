@@ -1,7 +1,7 @@
 """What a motion costs on the map, if the body stays clear. In grid coordinates.
 
-A motion is checked as the same straight steps that a path's poses are later laid along, so no
-allowance is needed for the difference between an arc and its chords.
+Most motions are turned down on a quick quote. The others are checked as the same straight steps
+that a path's poses are later laid along, so no allowance is needed for an arc's chords.
 """
 
 import math
@@ -15,7 +15,6 @@ from astar_planner.kernels.collision.line_of_sight import DiscChecker, line_cost
 from astar_planner.kernels.collision.sweep import (
     Frame,
     PolygonChecker,
-    between,
     field_near,
     frame_of,
     nearest_cell,
@@ -24,9 +23,10 @@ from astar_planner.kernels.collision.sweep import (
     to_map,
 )
 from astar_planner.kernels.compiler import inline, kernel, subroutine, widen
-from astar_planner.kernels.polyline import distance, point_at, wrapped
+from astar_planner.kernels.polyline import Point, distance, point_at, wrapped
 from astar_planner.kernels.poses.motions import (
     ANY_GEAR,
+    UNSEEN,
     Motion,
     MotionRules,
     arc,
@@ -42,6 +42,9 @@ from astar_planner.model.arrays import Array, Costs, GridPoses, Weights
 from astar_planner.model.geometry import Pose
 
 MOST_TURN = 0.1  # radians in a step; more would let a clothoid's steps slip by over 0.01
+FINEST_QUOTE = 1.0  # cells between samples; more would let the smoothing hide squeezes between them
+LONGEST_SWEEP = 5.0  # cells, for one exact check; a longer one has more cells to look at
+STRAY = MOST_TURN / 4  # of a step's sweep: the most by which it can leave the motion's own track
 
 
 class MotionChecker(NamedTuple):
@@ -79,10 +82,19 @@ def cost_rate(checker: MotionChecker, weight: int, room: float) -> float:
     return min(weight, checker.base.top_weight) / BASE_WEIGHT + checker.squeeze_cost * squeeze
 
 
+@inline
+def _sweep_of(checker: MotionChecker, motion: Motion) -> float:
+    """No point of the body moves further."""
+    return travel_of(motion) + _sharpest_turn(motion) * checker.body.reach
+
+
 @subroutine
-def motion_cost(checker: MotionChecker, start: Pose, motion: Motion, limit: float) -> float:
-    """Inf if the motion is not clear, or costs more than `limit`."""
-    steps = step_count(checker.step, motion)
+def quote(checker: MotionChecker, start: Pose, motion: Motion, limit: float) -> tuple[float, bool]:
+    """A motion's cost, and whether it is plainly clear. If not, `is_clear` has the last word.
+
+    Inf if it plainly collides, or costs more than `limit`.
+    """
+    steps = step_count(max(checker.step, FINEST_QUOTE), motion)
     total = effort(checker.rules, motion)
     each_effort = total / steps
     end = moved(start, motion) if motion.ramp else start
@@ -94,24 +106,69 @@ def motion_cost(checker: MotionChecker, start: Pose, motion: Motion, limit: floa
     _, _, cos, sin = frame_of((0.0, 0.0, start[2] + each_turn / 2))
     turn_cos, turn_sin = (math.cos(each_turn), math.sin(each_turn)) if each_turn else (1.0, 0.0)
 
-    sweep = (travel_of(motion) + _sharpest_turn(motion) * checker.body.reach) / steps
-    a = start
+    sweep = _sweep_of(checker, motion) / steps
+    stray = STRAY * sweep
+    is_plain = not _has_base_rules(checker)
+    a = start[:2]
     room = 0.0
-    for number in range(1, steps + 1):
+    for number in range(steps):
         if motion.ramp:
-            b = part_way(start, end, motion, number / steps)
-            middle = frame_of(between(a, b, 0.5))
+            middle = frame_of(part_way(start, end, motion, (number + 0.5) / steps))
         else:
-            x, y = to_map((a[0], a[1], cos, sin), step)
-            b = x, y, a[2] + each_turn
-            middle = (a[0] + x) / 2, (a[1] + y) / 2, cos, sin
+            b = to_map((a[0], a[1], cos, sin), step)
+            middle = (a[0] + b[0]) / 2, (a[1] + b[1]) / 2, cos, sin
             cos, sin = cos * turn_cos - sin * turn_sin, sin * turn_cos + cos * turn_sin
-        rate, room = _step_rate(checker, a, b, middle, sweep, room)
-        total += (rate - 1) * each_effort
-        if not total < limit:
-            return np.inf
+            a = b
+        if room < max(checker.comfort, sweep):
+            room = least_room(checker, middle)
+        probed = _probed_room(checker, middle) if room < checker.comfort else checker.comfort
+        is_inside = probed == -checker.margin and checker.margin > stray
+        is_hit = is_inside or probed < -HALF_DIAGONAL - stray
+        total += (cost_rate(checker, _weight_under(checker, middle), probed) - 1) * each_effort
+        if (is_hit and checker.trusts_probes) or not total < limit:
+            return np.inf, False
+        is_plain &= room >= sweep / 2 + stray and _is_on_map(checker, middle[:2], sweep)
+        room -= sweep
+    return total, is_plain
+
+
+@subroutine
+def is_clear(checker: MotionChecker, start: Pose, motion: Motion) -> bool:
+    """Every rule about where a robot may drive is applied here."""
+    steps = step_count(checker.step, motion)
+    sweep = _sweep_of(checker, motion) / steps
+    end = moved(start, motion)
+    margin = checker.margin
+    # Several steps of an arc are checked as one, unless the difference could matter.
+    most = 1 if motion.ramp else max(int(LONGEST_SWEEP / max(sweep, UNSEEN)), 1)
+    proved = 0
+    a = start
+    for number in range(steps):
+        b = part_way(start, end, motion, (number + 1) / steps)
+        if not (_is_on_map(checker, a[:2], 0.0) and _is_on_map(checker, b[:2], 0.0)):
+            return False
+        if _has_base_rules(checker) and line_cost(checker.base, a[:2], b[:2]) == np.inf:
+            return False
+        count = min(most, steps - number)
+        while proved <= number:
+            share = count / steps
+            stray = travel_of(motion) * abs(motion.turn) * share**2 / 8 if count > 1 else 0.0
+            ahead = part_way(start, end, motion, (number + count) / steps) if count > 1 else b
+            gap = step_clearance(checker.body, a, ahead, margin + stray, margin - stray)
+            if gap < margin - stray:
+                return False
+            if gap >= margin + stray:
+                proved = number + count
+            count //= 2
         a = b
-    return total
+    return True
+
+
+@inline
+def motion_cost(checker: MotionChecker, start: Pose, motion: Motion, limit: float) -> float:
+    """Inf if the motion is not clear, or costs more than `limit`."""
+    cost, is_plain = quote(checker, start, motion, limit)
+    return cost if is_plain or cost == np.inf or is_clear(checker, start, motion) else np.inf
 
 
 @kernel
@@ -152,31 +209,14 @@ def _as_motion(rules: MotionRules, a: Pose, b: Pose, middle: Frame, turn: float)
 
 
 @inline
-def _step_rate(
-    checker: MotionChecker, a: Pose, b: Pose, middle: Frame, sweep: float, room: float
-) -> tuple[float, float]:
-    """A step's `cost_rate`, or inf if it is forbidden; and the least room at the next step.
+def _has_base_rules(checker: MotionChecker) -> bool:
+    return checker.base.forbidden != 0 or len(checker.base.wrong_ways) > 0
 
-    No point of the body moves by more than `sweep` in a step. Every rule about where a robot may
-    drive is applied here.
-    """
+
+@inline
+def _is_on_map(checker: MotionChecker, point: Point, rim: float) -> bool:
     rows, cols = checker.weights.shape
-    if not (0 <= min(a[0], b[0]) <= max(a[0], b[0]) < cols - 2):
-        return np.inf, 0.0
-    if not (0 <= min(a[1], b[1]) <= max(a[1], b[1]) < rows - 2):
-        return np.inf, 0.0
-    if room < max(checker.comfort, sweep / 2):
-        room = least_room(checker, middle)
-    probed = _probed_room(checker, middle) if room < checker.comfort else checker.comfort
-    if probed < -HALF_DIAGONAL and checker.trusts_probes:
-        return np.inf, 0.0
-    margin = checker.margin
-    if room < sweep / 2 and step_clearance(checker.body, a, b, margin, margin) < margin:
-        return np.inf, 0.0
-    base = checker.base
-    if (base.forbidden or len(base.wrong_ways)) and line_cost(base, a[:2], b[:2]) == np.inf:
-        return np.inf, 0.0
-    return cost_rate(checker, _weight_under(checker, middle), probed), room - sweep
+    return rim <= point[0] < cols - 2 - rim and rim <= point[1] < rows - 2 - rim
 
 
 @inline

@@ -16,7 +16,8 @@ FRESNEL_TERMS = 16  # enough for a clothoid that turns by a radian
 # One successor in the search. With no `side` it slides by (forward, sideways), in units of a bin.
 # Otherwise it turns to that side, on a circle of `radius`, in the gear that `forward` gives.
 PRIMITIVE = np.dtype(
-    [(name, "f8") for name in ("forward", "sideways", "side", "radius")] + [("least_level", "i8")]
+    [(name, "f8") for name in ("forward", "sideways", "side", "radius")]
+    + [(name, "i8") for name in ("least_level", "most_level")]
 )
 # One way to turn in a curve. Its straights touch a circle of `radius`, but the turn begins `lead`
 # before that and ends as far after, since the steering takes `ramp` to reach `curvature`. It is

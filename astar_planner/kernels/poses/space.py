@@ -1,7 +1,8 @@
 """Poses as a search space (Hybrid A*), for one of two trees that grow towards each other.
 
 A bin of positions and headings keeps the cheapest exact pose that reached it. A pose that is
-hemmed in is tried again, later, at a finer level, where motions and bins are half the size.
+hemmed in is tried again, later, at a finer level, where motions and bins are half the size. Most
+such poses only follow a wall, so those that point nowhere new are put off until the rest fail.
 """
 
 import math
@@ -11,10 +12,10 @@ import numpy as np
 
 from astar_planner.kernels.astar import estimate, expand, is_goal
 from astar_planner.kernels.collision.sweep import frame_of, to_map
-from astar_planner.kernels.compiler import defines, inline, widen
+from astar_planner.kernels.compiler import defines, inline, subroutine, widen
 from astar_planner.kernels.polyline import Point
 from astar_planner.kernels.poses.block_space import Guide, cost_to_go
-from astar_planner.kernels.poses.meeting import Trees, aim_at_a_root, meet
+from astar_planner.kernels.poses.meeting import Trees, aim_at_a_root, has_been_near, meet
 from astar_planner.kernels.poses.motion_checks import least_room, motion_cost
 from astar_planner.kernels.poses.motions import (
     ANY_GEAR,
@@ -27,14 +28,29 @@ from astar_planner.kernels.poses.motions import (
     shift_cost,
     undone,
 )
-from astar_planner.kernels.poses.tree import TRUNK, add, add_unlisted, bin_of, find, pose_of
+from astar_planner.kernels.poses.tree import (
+    TRUNK,
+    PoseTree,
+    add,
+    add_unlisted,
+    bin_of,
+    find,
+    pose_of,
+)
 from astar_planner.model.arrays import Array
 from astar_planner.model.geometry import Pose
 
 FINEST_LEVEL = 3  # each one more fits tighter places, and has eight times the bins
 HEURISTIC_WEIGHT = 1.2  # more finds a path sooner, and a dearer one
-MOST_FINE_EXPANSIONS = 30_000  # that get nowhere new; more makes a refusal surer, and slower
+# Fine expansions in a row that get nowhere new. More make a refusal surer, and slower.
+MOST_FINE_EXPANSIONS = 30_000
+MOST_PUT_OFF = 1500  # for a robot that cannot reverse, and so gains little by shunting
 FULL_HASTE_AFTER = 4000  # expansions; fewer find a hard way no sooner, and a dearer one
+CHOOSY_AFTER = 50  # expansions; a shorter search has been too few places to judge by
+PUT_OFF_BY = 100.0  # robot sizes for each level; less fills a room before it tries a long way
+LOOKS = 4  # each half an easy radius or 1/16 of a circle on; fewer would miss long gaps
+LOOK_SLACK = 0.4  # of the body's width; more takes walls for gaps, and less misses some
+TWINS_PER_BIN = 6  # along each side; fewer would drop the one root of many that gets out
 DIAGONAL = 1.42  # bins; a straight motion this long leaves its bin
 
 
@@ -64,6 +80,8 @@ def _estimate(space: PoseSpace, node: int, goal: int) -> float:
     tally = space.trees.own.tally[0]
     behind = max(record["h"] - tally["lowest_h"], 0.0)
     waiting = level * (3 * level * size + 4 * min(behind, 3 * size))
+    if record["is_put_off"]:
+        waiting += PUT_OFF_BY * level * size
     # A long search has been misled by its estimate, so it leans more and more on what it has won.
     haste = min(tally["expanded"] / FULL_HASTE_AFTER, 1.0)
     return HEURISTIC_WEIGHT * record["h"] + waiting + haste * behind
@@ -91,30 +109,67 @@ def _expand(space: PoseSpace, node: int, move: int, goal: int, successors: Array
     if record["h"] < tally["lowest_h"] - space.lattice.side:
         tally["lowest_h"] = record["h"]
         tally["fine_since_progress"] = 0
-    may_refine = tally["fine_since_progress"] < MOST_FINE_EXPANSIONS
-    if level and not may_refine:
+    is_futile = record["is_put_off"] and checker.rules.reverse_penalty == np.inf
+    patience = MOST_PUT_OFF if is_futile else MOST_FINE_EXPANSIONS
+    if level and tally["fine_since_progress"] >= patience:
         return 0
 
     record["is_closed"] = True
+    is_choosy = tally["expanded"] > CHOOSY_AFTER and not _is_flood(space)
+    if level and is_choosy and not (record["is_put_off"] or _points_somewhere_new(space, node)):
+        _copy(tree, node, add_unlisted(tree), level, successors[0])
+        tree.nodes[successors[0]["node"]]["is_put_off"] = True
+        return 1
+
     aim_at_a_root(checker, space.trees, node)
     is_somewhere_new = meet(checker, space.trees, node)
     tally["expanded"] += 1
+    tally["places"] += is_somewhere_new
     if level:
         tally["fine_since_progress"] = 0 if is_somewhere_new else tally["fine_since_progress"] + 1
 
     count, is_hemmed_in = _children(space, node, successors)
+    if not is_hemmed_in:
+        return count
     for index in range(count):
-        child = tree.nodes[successors[index]["node"]]
-        child["level"] = level if is_hemmed_in else max(level - 1, 0)
-    if is_hemmed_in and level < FINEST_LEVEL and may_refine:
-        twin = add_unlisted(tree)
-        pose = pose_of(tree, node)
-        _fill(tree.nodes[twin], pose, record["g"], node, arc(0.0, 0.0), record["gear"])
-        tree.nodes[twin]["h"] = record["h"]
-        tree.nodes[twin]["level"] = level + 1
-        successors[count]["node"], successors[count]["cost"] = twin, 0.0
+        tree.nodes[successors[index]["node"]]["level"] = level
+    twin_bin = _twin_bin(space.lattice, pose_of(tree, node), level + 1, widen(record["gear"]))
+    if level < FINEST_LEVEL and find(tree, twin_bin) == TRUNK:
+        _copy(tree, node, add(tree, twin_bin), level + 1, successors[count])
         count += 1
     return count
+
+
+@inline
+def _copy(tree: PoseTree, node: int, twin: int, level: int, successor: Array) -> None:
+    record = tree.nodes[node]
+    _fill(tree.nodes[twin], pose_of(tree, node), record["g"], node, arc(0.0, 0.0), record["gear"])
+    tree.nodes[twin]["h"] = record["h"]
+    tree.nodes[twin]["level"] = level
+    successor["node"], successor["cost"] = twin, 0.0
+
+
+@subroutine
+def _points_somewhere_new(space: PoseSpace, node: int) -> bool:
+    """Whether some motion, if it went on, would nearly fit as far as the tree has not been."""
+    tree = space.trees.own
+    checker = space.guide.space.checker
+    radius = checker.rules.easy_radius
+    if not has_been_near(tree, pose_of(tree, node), radius):
+        return True
+    slack = LOOK_SLACK * (checker.body.discs[0, 2] + checker.margin)
+    for primitive in checker.rules.primitives:
+        turn = primitive["side"] * math.tau / 16
+        length = primitive["radius"] * abs(turn) if turn else radius / 2
+        motion = Motion(primitive["forward"] * length, turn, primitive["sideways"] * length, 0.0)
+        pose = pose_of(tree, node)
+        for _ in range(LOOKS):
+            pose = moved(pose, undone(motion) if space.trees.end else motion)
+            if least_room(checker, frame_of(pose)) <= -slack:
+                break
+            if not has_been_near(tree, pose, radius):
+                return True
+    return False
 
 
 @inline
@@ -141,7 +196,7 @@ def _children(space: PoseSpace, node: int, successors: Array) -> tuple[int, bool
     is_hemmed_in = least_room(checker, frame_of(pose)) < lattice.side / (2 << level)
     count = 0
     for primitive in checker.rules.primitives:
-        if level < primitive["least_level"]:
+        if not primitive["least_level"] <= level <= primitive["most_level"]:
             continue
         motion = _motion(lattice, primitive, level, pose[2], backwards)
         child = moved(pose, undone(motion) if backwards else motion)
@@ -159,6 +214,8 @@ def _children(space: PoseSpace, node: int, successors: Array) -> tuple[int, bool
         if cost < limit:
             new = add(tree, child_bin) if rival == TRUNK else rival
             _fill(tree.nodes[new], child, record["g"] + (shift + cost), node, motion, gear)
+            # A tight turn that has begun must not lose its place in open space.
+            tree.nodes[new]["level"] = level if primitive["least_level"] else max(level - 1, 0)
             tree.nodes[new]["h"] = _remaining(space, child)
             successors[count]["node"], successors[count]["cost"] = new, shift + cost
             count += tree.nodes[new]["h"] < np.inf
@@ -184,6 +241,18 @@ def _bin(lattice: Lattice, pose: Pose, level: int, gear: int) -> int:
 
 
 @inline
+def _twin_bin(lattice: Lattice, pose: Pose, level: int, gear: int) -> int:
+    side = lattice.side / (TWINS_PER_BIN << level)
+    variant = 2 * (FINEST_LEVEL + level) + (gear == REVERSE)
+    return bin_of(pose, side, lattice.headings << level, variant)
+
+
+@inline
+def _is_flood(space: PoseSpace) -> bool:
+    return space.trees.other.tally[0]["roots"] == 0
+
+
+@inline
 def _fill(record: Array, pose: Pose, g: float, parent: int, motion: Motion, gear: int) -> None:
     record["x"], record["y"], record["yaw"] = pose
     record["length"], record["turn"], record["sideways"], _ = motion
@@ -194,6 +263,6 @@ def _fill(record: Array, pose: Pose, g: float, parent: int, motion: Motion, gear
 
 @inline
 def _remaining(space: PoseSpace, pose: Pose) -> float:
-    if not space.trees.other.tally[0]["roots"]:
-        return 0.0  # a flood
+    if _is_flood(space):
+        return 0.0
     return cost_to_go(space.guide, to_map(frame_of(pose), space.lattice.anchor))[0]

@@ -14,11 +14,11 @@ SLOTS = 2**18
 POSE_NODE = np.dtype(
     [(name, "f8") for name in ("x", "y", "yaw", "g", "h", "length", "turn", "sideways")]
     + [("bin", "i8"), ("parent", "u4"), ("next", "u4")]
-    + [("gear", "i1"), ("level", "i1"), ("is_closed", "?")],
+    + [("gear", "i1"), ("level", "i1"), ("is_closed", "?"), ("is_put_off", "?"), ("is_met", "?")],
     align=True,
 )
 TALLY = np.dtype(
-    [(name, "i8") for name in ("count", "roots", "expanded", "fine_since_progress")]
+    [(name, "i8") for name in ("count", "roots", "expanded", "fine_since_progress", "places")]
     + [("highest_f", "f8"), ("lowest_h", "f8")]
 )
 
@@ -88,7 +88,7 @@ def add_unlisted(tree: PoseTree) -> int:
     record = tree.nodes[node]
     record["next"] = TRUNK
     record["bin"] = -1
-    record["is_closed"] = False
+    record["is_closed"] = record["is_put_off"] = record["is_met"] = False
     return node
 
 

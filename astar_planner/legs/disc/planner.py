@@ -27,7 +27,7 @@ class DiscLegPlanner:
         self._are_moved: list[bool] = []
         self._run_in: GridPoints | None = None
 
-    def add_leg(self, target: Waypoint, onward: Waypoint | None) -> int:
+    def add_leg(self, target: Waypoint) -> int:
         query = self._query
         here = self._here or self._escape_towards(target)
         there = self._fit(here, target)

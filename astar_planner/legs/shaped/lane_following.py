@@ -7,9 +7,10 @@ import numpy as np
 
 from astar_planner.kernels.polyline import wrapped
 from astar_planner.legs.endpoints import ANY_REGION, nearest_fit
+from astar_planner.legs.leg import Leg
 from astar_planner.legs.polylines import length_of, without_straight_points
 from astar_planner.legs.query import Query
-from astar_planner.legs.shaped.driving import TRIAL_EFFORT, Drive, drive
+from astar_planner.legs.shaped.driving import TRIAL_EFFORT, Drive, drive, finished_poses
 from astar_planner.legs.shaped.smoothing import poses_of_arc
 from astar_planner.model.arrays import GridPoints, GridPoses
 from astar_planner.search.poses.search import PoseSearch
@@ -19,7 +20,7 @@ LEAD_IN = 2.5  # easy turning radii, to get onto a lane or off it; less would ne
 MOST_DETOUR = 1.6  # of the straight line, between two poses on lanes; past it, a stretch is skipped
 
 
-def along_lanes(query: Query, direct: Drive, any_heading: bool) -> Drive:
+def along_lanes(query: Query, direct: Leg, any_heading: bool) -> Leg:
     """The leg with the same ends that keeps to the lanes, if they pay and the robot can."""
     world = query.world
     search = world.pose_search
@@ -36,17 +37,22 @@ def along_lanes(query: Query, direct: Drive, any_heading: bool) -> Drive:
     for run in (run for run in route.runs if len(run.stations) > 1):
         before = len(pieces)
         for stretch in _stretches(search, without_straight_points(run.stations.copy())):
-            here = np.concatenate(pieces)[-1:]
-            onto = drive(query, Roots.at(here), Roots.at(stretch[:1]), effort=TRIAL_EFFORT)
+            onto = _link(query, np.concatenate(pieces)[-1:], stretch[:1])
             is_joining = len(pieces) == before
-            if isinstance(onto, Drive) and (is_joining or _is_direct(search, onto.poses)):
-                pieces += [onto.poses[1:], _straight(search, stretch)[1:]]
-    here = np.concatenate(pieces)[-1:]
-    off = drive(query, Roots.at(here), direct.end, any_heading, TRIAL_EFFORT)
-    if not isinstance(off, Drive):
+            if onto is not None and (is_joining or _is_direct(search, onto)):
+                pieces += [onto[1:], _straight(search, stretch)[1:]]
+    off = _link(query, np.concatenate(pieces)[-1:], direct.poses[-1:], any_heading)
+    if off is None:
         return direct
-    poses = np.concatenate([*pieces, off.poses[1:]])
+    poses = np.concatenate([*pieces, off[1:]])
     return direct._replace(poses=poses, lane_costs=route.costs_along(poses[:, :2]))
+
+
+def _link(
+    query: Query, start: GridPoses, goal: GridPoses, any_heading: bool = False
+) -> GridPoses | None:
+    found = drive(query, Roots.at(start), Roots.at(goal), any_heading, TRIAL_EFFORT)
+    return finished_poses(query, found) if isinstance(found, Drive) else None
 
 
 def _stretches(search: PoseSearch, corners: GridPoints) -> Iterator[GridPoses]:

@@ -5,12 +5,12 @@ import math
 from astar_planner.legs import explanations
 from astar_planner.legs.leg import Leg, Waypoint
 from astar_planner.legs.query import Query
-from astar_planner.legs.shaped import via_points
-from astar_planner.legs.shaped.driving import Drive, drive_to, ends_of
+from astar_planner.legs.shaped.driving import Drive, drive_to, finished_poses
 from astar_planner.legs.shaped.escape import Escapes, escapes_from
 from astar_planner.legs.shaped.lane_following import along_lanes
 from astar_planner.legs.shaped.refusals import refusal
-from astar_planner.legs.shaped.smoothing import poses_of_arc
+from astar_planner.legs.shaped.smoothing import pose_count, poses_of_arc
+from astar_planner.legs.shaped.via_points import through
 from astar_planner.model.geometry import Pose, wrap_angle
 from astar_planner.search.poses.search import Failure
 from astar_planner.search.poses.tree import Roots
@@ -19,47 +19,39 @@ ROUNDING = 2e-5  # cells or radians
 
 
 class PoseLegPlanner:
-    """It keeps several drives to a via point that has no yaw, and the next leg chooses one."""
+    """A leg is smoothed only at the end, since the next may change its last heading."""
 
     def __init__(self, query: Query, start: Waypoint) -> None:
         self._query = query
         self._here = start
         self._escapes = Escapes.none_from(start.pose)
-        self._choices: list[list[Drive]] = []  # for each leg, the cheapest first
+        self._drives: list[Drive] = []
 
-    def add_leg(self, target: Waypoint, onward: Waypoint | None) -> int:
-        query = self._query
-        if self._choices:
-            starts = ends_of(self._choices[-1])
-            drive = self._checked(drive_to(query, starts, target), starts, target)
-            drive = via_points.from_best_arrival(query, starts, drive, not target.has_heading)
+    def add_leg(self, target: Waypoint) -> int:
+        drives = self._drives
+        if not drives:
+            drives.append(self._set_out(target))
+        elif not self._here.has_heading and (both := through(self._query, drives[-1], target)):
+            drives[-1:] = both
         else:
-            drive = self._set_out(target)
-            starts = self._escapes.ends
-        if onward and not target.has_heading:
-            self._choices.append(via_points.arrivals(query, starts, drive, onward.pose))
-        else:
-            self._choices.append([drive])
+            starts = drives[-1].end
+            drives[-1] = drives[-1].with_its_heading_fixed()
+            drives.append(self._checked(drive_to(self._query, starts, target), starts, target))
         self._here = target
-        return len(drive.poses) - 1
+        return pose_count(self._query.world.pose_search.checker, drives[-1].links) - 1
 
     def finish(self) -> list[Leg]:
-        legs: list[Leg] = []
-        chosen = 0
-        for drives in reversed(self._choices):
-            drive = drives[chosen]
-            if self._query.lanes:
-                ends_freely = not legs and not self._here.has_heading
-                drive = along_lanes(self._query, drive, ends_freely)
-            legs.append(self._as_leg(drive))
-            chosen = drive.start_root
-        return [Leg(self._escapes.ways[chosen]), *reversed(legs)]
+        escape = Leg(self._escapes.ways[self._drives[0].start_root])
+        return [escape, *map(self._as_leg, self._drives)]
 
     def _as_leg(self, drive: Drive) -> Leg:
-        checker = self._query.world.pose_search.checker
-        leg = Leg(drive.poses, drive.is_moved, drive.lane_costs)
+        query = self._query
+        leg = Leg(finished_poses(query, drive), drive.is_moved)
+        if query.lanes:
+            leg = along_lanes(query, leg, math.isnan(drive.links["pose"][-1, 2]))
         if drive.run_in:
-            return leg.followed_by(poses_of_arc(checker, drive.poses[-1], drive.run_in, 0.0))
+            checker = query.world.pose_search.checker
+            return leg.followed_by(poses_of_arc(checker, leg.poses[-1], drive.run_in, 0.0))
         return leg
 
     def _set_out(self, target: Waypoint) -> Drive:

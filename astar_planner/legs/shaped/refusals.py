@@ -23,10 +23,10 @@ from astar_planner.model.geometry import Point
 from astar_planner.model.grid import Cell
 from astar_planner.motion import motion_model
 from astar_planner.search.poses.reach import LEAST_PLAY
-from astar_planner.search.poses.search import Failure, Way
+from astar_planner.search.poses.search import WALLED_IN, Failure, Way
 from astar_planner.search.poses.tree import Roots, poses_of
 
-EFFORT = 20_000  # expansions, for finding out whether reversing would help
+EFFORT = 1500  # expansions, for finding out whether reversing would help; more says so more often
 NEARBY = 5.0  # robot sizes and turning radii; a robot that gets further had room to set out
 
 
@@ -45,7 +45,7 @@ def refusal(
 
     search = world.pose_search
     is_at_target = failure in (Failure.GOAL_SHUT_IN, Failure.GOAL_WALLED_IN)
-    is_walled_in = failure in (Failure.START_WALLED_IN, Failure.GOAL_WALLED_IN)
+    is_walled_in = failure in WALLED_IN
     end, other_end = (target, origin) if is_at_target else (origin, target)
     tree = search.trees[is_at_target]
     if is_walled_in:
@@ -67,8 +67,8 @@ def refusal(
         cause += ", with the obstacles that the scan saw"
     if len(world.wrong_ways):
         cause += ", within the one-way rules"
-    if not is_walled_in and _would_reversing_help(query, starts, target):
-        cause += f": the {target.name} is reachable only with allow_reversing"
+    if not is_walled_in:
+        cause += _hint_to_reverse(query, starts, target)
     return NoPathError(cause, place)
 
 
@@ -90,18 +90,20 @@ def _open_cell(query: Query, point: Point) -> Cell | None:
     return next((cell for _, cell in nearby), None)
 
 
-def _would_reversing_help(query: Query, starts: Roots, target: Waypoint) -> bool:
+def _hint_to_reverse(query: Query, starts: Roots, target: Waypoint) -> str:
     world = query.world
     goals = pose_ends.exactly_at(world.pose_search, target.pose)
     if world.settings.allow_reversing or not len(goals.poses):
-        return False
+        return ""
     reversing = replace(world.settings, allow_reversing=True, reverse_penalty=1)
     rules = motion_model(reversing, world.grid.resolution).rules
     try:
         way = world.pose_search.connect(starts, goals, query.deadline, EFFORT, rules)
     except PlanningTimeoutError:
-        return False
-    return isinstance(way, Way)
+        return ""
+    if isinstance(way, Way):
+        return f": the {target.name} is reachable only with allow_reversing"
+    return ": allow_reversing may help" if way is Failure.GAVE_UP else ""
 
 
 def _no_fit(query: Query, target: Waypoint) -> GoalBlockedError:

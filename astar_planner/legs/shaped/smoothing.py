@@ -33,23 +33,27 @@ def smoothed(search: PoseSearch, links: Array, deadline: Deadline) -> Array:
     checker = search.checker
     if price(checker, links) == math.inf:  # only if rounding has moved a pose that had no room
         return links
-    links = _shortened(checker, links)
+    links = shortened(checker, links)
     if steerable := search.model.steerable:
-        links = _nudged(checker, _recut(checker, links, _cut_in_bends), NUDGES)
+        links = _nudged(checker, recut(checker, links, _cut_in_bends), NUDGES)
         return _made_steerable(checker, steerable, links, deadline)
     cost = price(checker, links)
     for _ in range(MOST_ROUNDS):
         deadline.check()
-        links = _nudged(checker, _recut(checker, links, _cut_in_bends), NUDGES)
+        links = _nudged(checker, recut(checker, links, _cut_in_bends), NUDGES)
         cost_before = cost
         cost = price(checker, links)
         if not cost_before - cost > WORTH_ANOTHER_ROUND * cost:
             break
-    return _nudged(checker, _recut(checker, links, _cut_in_bends), LAST_NUDGES)
+    return _nudged(checker, recut(checker, links, _cut_in_bends), LAST_NUDGES)
+
+
+def pose_count(checker: MotionChecker, links: Array) -> int:
+    return lay_poses(links, checker.step, np.empty((0, 3))) + 1
 
 
 def poses_along(checker: MotionChecker, links: Array) -> GridPoses:
-    count = lay_poses(links, checker.step, np.empty((0, 3))) + 1
+    count = pose_count(checker, links)
     check_pose_count(count)
     poses = np.empty((count, 3))
     poses[0] = links["pose"][0]
@@ -64,6 +68,10 @@ def poses_of_arc(checker: MotionChecker, start: Pose, length: float, turn: float
     return poses_along(checker, links)
 
 
+def with_steering(checker: MotionChecker, rules: MotionRules, jump_cost: float) -> MotionChecker:
+    return checker._replace(rules=rules._replace(jump_cost=jump_cost * rules.easy_radius))
+
+
 def _made_steerable(
     checker: MotionChecker, rules: MotionRules, links: Array, deadline: Deadline
 ) -> Array:
@@ -71,8 +79,8 @@ def _made_steerable(
     fallback = None
     for jump_cost in JUMP_COSTS:
         deadline.check()
-        checker = checker._replace(rules=rules._replace(jump_cost=jump_cost * rules.easy_radius))
-        links = _shortened(checker, _recut(checker, links, _cut_beside_bends))
+        checker = with_steering(checker, rules, jump_cost)
+        links = shortened(checker, recut(checker, links, _cut_beside_bends))
         links = _nudged(checker, links, NUDGES[1:2] if _is_steerable(links) else NUDGES)
         if _is_steerable(links):
             return links
@@ -90,10 +98,11 @@ def _nudged(checker: MotionChecker, links: Array, reaches: tuple[float, ...]) ->
     trial = np.zeros(2, LINK)
     for reach in reaches:
         nudge(checker, links, reach * checker.rules.easy_radius, trial)
-    return _shortened(checker, links)
+    return shortened(checker, links)
 
 
-def _shortened(checker: MotionChecker, links: Array) -> Array:
+def shortened(checker: MotionChecker, links: Array) -> Array:
+    """Priced links by the cheapest way through some of their poses."""
     best = np.zeros(len(links), LINK)
     parents = np.zeros(len(links), np.int64)
     skip_links(checker, links, best, np.empty(len(links)), parents)
@@ -104,16 +113,16 @@ def _shortened(checker: MotionChecker, links: Array) -> Array:
     return best[kept[-2::-1] + kept[-1:]]
 
 
-def _recut(
+def recut(
     checker: MotionChecker, links: Array, cut: Callable[[list[Motion], MotionRules], Curves]
 ) -> Array:
     """The same path, priced, with its poses where `cut` puts them."""
     curves = cut(_merged(links["motions"].reshape(-1, 4).tolist()), checker.rules)
-    recut = np.zeros(len(curves) + 1, LINK)
-    recut["motions"][:-1] = [curve + [STILL] * (3 - len(curve)) for curve in curves]
-    recut["pose"][[0, -1]] = links["pose"][[0, -1]]
-    if price(checker, recut) < math.inf:
-        return recut
+    cut_up = np.zeros(len(curves) + 1, LINK)
+    cut_up["motions"][:-1] = [curve + [STILL] * (3 - len(curve)) for curve in curves]
+    cut_up["pose"][[0, -1]] = links["pose"][[0, -1]]
+    if price(checker, cut_up) < math.inf:
+        return cut_up
     links = links.copy()  # its steps fell a little differently
     price(checker, links)
     return links

@@ -42,7 +42,8 @@ class Guides:
         engine = self._engines[end]
         points = self._anchors(roots)
         starts = self._anchors(targets)
-        blocks = np.array(sorted({block_at(space, point)[0] for point in starts}), np.int64)
+        cells = {(math.floor(x), math.floor(y)) for x, y in starts}  # many share one
+        blocks = np.array(sorted({block_at(space, cell)[0] for cell in cells}), np.int64)
         engine.run(space, blocks, block_at(space, points[0])[0], deadline, effort=1)
         for point in points:
             is_exact = False

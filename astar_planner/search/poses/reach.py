@@ -42,6 +42,11 @@ class Reach:
     def forget(self) -> None:
         self._free = None
 
+    @property
+    def cells_to_do(self) -> int:
+        """A measure of what a flood would cost."""
+        return self._codes.size * (3 if self._free is None else 1)
+
     def shut_end(self, starts: GridPoses, goals: GridPoses, deadline: Deadline) -> int | None:
         """0 if the starts are shut in, 1 if the goals are, and None if there may be a way."""
         free = self._free_headings(deadline)
@@ -121,10 +126,11 @@ class Reach:
         reach = math.ceil(np.hypot(*vertices.T).max() + self._body.margin)
         # Those points, seen from the quarters' centres, lie on a grid of half cells.
         halves = np.arange(-2 * reach - 1, 2 * reach + 2) / 2
-        points = (halves + 1j * halves[:, None]).ravel()
-        yaws = (np.arange(2 * HEADINGS) - 1) * math.pi / HEADINGS  # each bin's edge and middle
-        least_depth = -self._body.margin - LEAST_PLAY
-        inside = [_depths(vertices, points * np.exp(-1j * yaw)) > least_depth for yaw in yaws]
+        points = halves + 1j * halves[:, None]
+        yaws = (np.arange(HEADINGS // 2) - 1) * math.pi / HEADINGS  # each bin's edge and middle
+        margin = self._body.margin + LEAST_PLAY
+        quadrant = [_is_within(vertices, points * np.exp(-1j * yaw), margin) for yaw in yaws]
+        inside = [np.rot90(each, -turns).ravel() for turns in range(4) for each in quadrant]
         holds = np.array(inside[0::2]) & inside[1::2] & np.roll(inside[0::2], -1, axis=0)
         masks = (holds.T @ (1 << np.arange(HEADINGS))).reshape(len(halves), -1)[::-1, ::-1]
         hits = masks[:-1, :-1] | masks[:-1, 1:] | masks[1:, :-1] | masks[1:, 1:]
@@ -132,10 +138,14 @@ class Reach:
         return np.stack(quarters, axis=-1).astype(np.uint32).reshape(2 * reach + 1, -1)
 
 
-def _depths(vertices: Array, points: Array) -> Array:
+def _is_within(vertices: Array, points: Array, margin: float) -> Array:
+    """Of an outline whose bounding box is about the origin."""
     if len(vertices) == 1:
-        return -abs(points)
-    return depths(vertices, np.column_stack([points.real, points.imag]))
+        return abs(points) < margin
+    half_length, half_width = vertices.max(axis=0) + margin
+    is_within = (abs(points.real) < half_length) & (abs(points.imag) < half_width)
+    is_within[is_within] = depths(vertices, points[is_within].view(float).reshape(-1, 2)) > -margin
+    return is_within
 
 
 def _new_flood(free: Array) -> HeadingFlood:

@@ -1,5 +1,6 @@
 """A* over poses, from both ends in turns. In grid coordinates."""
 
+import math
 import sys
 from collections.abc import Iterator
 from enum import Enum, auto
@@ -32,7 +33,7 @@ from astar_planner.settings import Settings
 FIRST_TURN, LONGEST_TURN = 24, 1000  # expansions; longer turns spend less in Python, and overshoot
 LONGEST_FLOOD_TURN = 20_000
 # A search that has taken about as long as a flood over headings would asks for one.
-LEAST_BEFORE_FLOOD, CELLS_PER_EXPANSION = 2000, 100
+LEAST_BEFORE_FLOOD, CELLS_PER_EXPANSION = 500, 500
 SECOND_THOUGHTS = 300  # the least for which a way that has been found may still be bettered
 FROM_THE_TRUNK = np.array([TRUNK], np.int64)
 NO_ROOTS = Roots.at(np.empty((0, 3)))
@@ -52,6 +53,9 @@ class Failure(Enum):
     START_WALLED_IN = auto()  # however the body were moved
     GOAL_WALLED_IN = auto()
     GAVE_UP = auto()
+
+
+WALLED_IN = Failure.START_WALLED_IN, Failure.GOAL_WALLED_IN
 
 
 class PoseSearch:
@@ -100,21 +104,29 @@ class PoseSearch:
             self.trees[end].plant(roots)
         self._meeting["cost"] = np.inf
         spent = 0
-        flood_after = LEAST_BEFORE_FLOOD + self.checker.weights.size // CELLS_PER_EXPANSION
+        is_new = True
+        flood_after = LEAST_BEFORE_FLOOD + self.reach.cells_to_do // CELLS_PER_EXPANSION
         while spent < effort:
             turn = min(FIRST_TURN + spent // 8, LONGEST_TURN)
+            # If an end is shut in, it is the one whose tree has been fewer places.
+            places = [tree.count_of("places") + FIRST_TURN for tree in self.trees]
             for end, guide in enumerate(guides):
-                status = self._grow(guide, self.lattice, end, not spent, turn, deadline)
+                own_turn = math.ceil(turn * (min(places) / places[end]) ** 2)
+                status = self._grow(guide, self.lattice, end, is_new, own_turn, deadline)
                 if status != astar.PAUSED:
                     return self._way() or (Failure.GOAL_SHUT_IN if end else Failure.START_SHUT_IN)
-            spent += turn
+            is_new = False
+            before = spent
+            spent = max(tree.count_of("expanded") for tree in self.trees)
             if self._meeting["cost"][0] < np.inf:
                 effort = min(effort, spent + max(spent, SECOND_THOUGHTS))
-            elif spent - turn < flood_after <= spent:
-                shut_end = self.reach.shut_end(starts.poses, goals.poses, deadline)
-                if shut_end is not None:
-                    return Failure.GOAL_WALLED_IN if shut_end else Failure.START_WALLED_IN
+            elif before < flood_after <= spent and (why := self.walled_in(starts, goals, deadline)):
+                return why
         return self._way() or Failure.GAVE_UP
+
+    def walled_in(self, starts: Roots, goals: Roots, deadline: Deadline) -> Failure | None:
+        end = self.reach.shut_end(starts.poses, goals.poses, deadline)
+        return None if end is None else WALLED_IN[end]
 
     def flood(self, lattice: Lattice, roots: Roots, deadline: Deadline) -> Iterator[Array]:
         """Grows the first tree evenly. Yields the nodes that each turn closes, cheapest first."""

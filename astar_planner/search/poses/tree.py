@@ -49,6 +49,10 @@ class Tree:
     def roots(self) -> GridPoses:
         return poses_of(self.nodes[1 : 1 + self.arrays.tally["roots"][0]])
 
+    def count_of(self, name: str) -> int:
+        """See `TALLY`."""
+        return self.arrays.tally[name].item()
+
     def plant(self, roots: Roots) -> None:
         if len(self.arrays.nodes) > 4 * USUAL_NODES:
             self._resize(USUAL_NODES)
@@ -58,7 +62,7 @@ class Tree:
         records["x"], records["y"], records["yaw"] = roots.poses.T
         records["g"] = roots.costs
         records["gear"] = roots.gears or ANY_GEAR
-        self.arrays.tally[0] = count + 1, count, 0, 0, 0.0, np.inf
+        self.arrays.tally[0] = count + 1, count, 0, 0, 0, 0.0, np.inf
 
     def make_room(self, more_nodes: int) -> None:
         needed = len(self.nodes) + more_nodes

@@ -127,3 +127,17 @@ def test_a_hopeless_trip_is_refused_with_the_cause(trip, words):
 def test_a_goal_that_fits_only_at_another_heading():
     with pytest.raises(GoalBlockedError, match="the body does not fit at this heading"):
         drive(DEAD_END, FORKLIFT, (2, 3, 0), (8, 3, pi / 2))
+
+
+@pytest.mark.parametrize("y", [0.5, 1.0, 1.2])
+def test_a_car_turns_round_where_only_full_lock_fits(y):
+    corridor = room((0, 2.15, 8, 4), size=(8, 4))
+    assert cusps(drive(corridor, CAR, (1, y, 0), (1, 1.3, pi)).poses) == 0
+
+
+def test_a_path_does_not_depend_on_the_searches_before_it():
+    grid, settings, start, goal = corner(1.1)
+    planner = Planner(grid, settings)
+    first, second = (planner.plan(start, goal) for _ in range(2))
+    assert first.expanded == second.expanded
+    assert np.array_equal(first.poses, second.poses)

@@ -311,3 +311,11 @@ assert not (motion_checks.price_straights.signatures or link_smoothing.price.sig
 assert not sweep.path_clearance.signatures and "MotionChecker" not in str(astar.advance.signatures)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.compiled
+def test_via_points_without_yaws_take_one_search_for_each_leg():
+    searches = []
+    planner = Planner(floor(), AMR)
+    planner.plan((1, 1, 0), (5, 3, 0), [(2.5, 1.5), (3.5, 2.5)], observer=searches.append)
+    assert len(searches) == 3
