@@ -13,7 +13,7 @@ import numpy as np
 
 from astar_planner import GridMap, load_map
 from astar_planner.planning.warm_up import warm_up
-from benchmarks import chart, features, fleet, live, poses, quality, searches, trips, updates
+from benchmarks import chart, features, fleet, hard, live, poses, quality, searches, trips, updates
 from benchmarks.timing import Row, table
 from benchmarks.workloads import cluttered_hall
 
@@ -31,6 +31,7 @@ PARTS = (
     "start",
     "quality",
     "poses",
+    "hard",
 )
 
 
@@ -39,6 +40,7 @@ def parse() -> argparse.Namespace:
     parser.add_argument("maps", nargs="*", type=Path, help="map YAML, or MovingAI .map files")
     parser.add_argument("--graphs", type=Path, help="a folder of MAP_graph.geojson files")
     parser.add_argument("--smac", type=Path, help="recorded results of Smac on the maps given")
+    parser.add_argument("--hard", type=Path, help="recorded hard queries, for --baseline too")
     parser.add_argument("--baseline", type=Path, help="a checkout of the last release")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--queries", type=int, default=200)
@@ -90,6 +92,10 @@ def measure(options: argparse.Namespace) -> Iterator[Row]:
         yield from features.start_up(options.baseline)
     if "poses" in parts and options.smac and files:
         print(poses.table(options.smac, files), end="\n\n")
+    for file in files[:1] if "hard" in parts else ():
+        yield from hard.via_points(file, poses.ROBOTS, seed)
+    if "hard" in parts and options.hard and options.baseline:
+        print(hard.table(options.hard, seed, options.baseline), end="\n\n")
     if "quality" in parts:
         lines = [quality.compare(name, grid, count, seed) for name, grid in maps.items()]
         print(quality.HEADER, *lines, "", sep="\n")

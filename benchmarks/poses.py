@@ -15,9 +15,11 @@ from support.bodies import AMR, CAR, FORKLIFT, cusps
 
 # With the inflation that Smac had.
 ROBOTS = {"amr": AMR, "forklift": replace(FORKLIFT, inflation_radius=1.55), "car": CAR}
-HEADER = """| Robot, map | Mean ms | Smac's | Ratio | Without tables | Solved | Smac | \
-Only Smac, cleanly | Length ratio | Cusps | Smac's | Set-up, ms |
-|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|"""
+HEADER = """| Robot, map | Mean ms | Smac's | Ratio | New pairs: mean ms | p95 | \
+Smac's p95 | Ratio | Solved | Smac | Only Smac, cleanly | Length ratio | Cusps | Smac's | \
+Set-up, ms |
+|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|"""
+SHIFTS = (7, 13, 19)  # a new pair is one query's start, with the goal of another this far on
 
 RECORDED = "solved", "collides", "ms", "w9_ms", "length", "cusps"
 
@@ -36,8 +38,10 @@ def table(results: Path, files: list[Path]) -> str:
         ratios.append(speed)
     if not ratios:
         return f"{results} has no results on these maps"
-    prepared, plain = np.exp(np.log(ratios).mean(axis=0))
-    lines.append(f"| **geometric mean** | | | **{prepared:.0f}x** | **{plain:.0f}x** |{' |' * 7}")
+    recorded, new = np.exp(np.log(ratios).mean(axis=0))
+    lines.append(
+        f"| **geometric mean** | | | **{recorded:.0f}x** | | | | **{new:.0f}x** |{' |' * 7}"
+    )
     return "\n".join(lines)
 
 
@@ -49,20 +53,27 @@ def _compare(
     began = time.perf_counter()
     planner = _ready(grid, settings, records[0])
     set_up = time.perf_counter() - began
-    plain, _ = _plan_each(planner, records)
-    planner = _ready(grid, settings, records[0])
-    planner.prepare()
     seconds, paths = _plan_each(planner, records)
+    pairs = [
+        {"start": one["start"], "goal": other["goal"]}
+        for shift in SHIFTS
+        for one, other in zip(records, records[shift:] + records[:shift], strict=True)
+    ]
+    new_seconds, new_paths = _plan_each(_ready(grid, settings, records[0]), pairs)
+    new_seconds = new_seconds[[path is not None for path in new_paths]]
 
     solved = np.array([path is not None for path in paths])
     theirs = {key: np.array([each.get(key) or 0 for each in records], float) for key in RECORDED}
     both = solved & (theirs["solved"] > 0)
-    smac = theirs["ms"][both].mean() * sum(_w9_seconds(grid, records)) / theirs["w9_ms"].sum()
+    smac = theirs["ms"][both] * sum(_w9_seconds(grid, records)) / theirs["w9_ms"].sum()
     ours = [path for path, counts in zip(paths, both, strict=True) if counts]
-    ratios = smac / seconds[both].mean(), smac / plain[both].mean()
+    ratios = smac.mean() / seconds[both].mean(), smac.mean() / new_seconds.mean()
     cells = [
-        *map(milliseconds, (seconds[both].mean(), smac)),
-        *(f"{ratio:.0f}x" for ratio in ratios),
+        *map(milliseconds, (seconds[both].mean(), smac.mean())),
+        f"{ratios[0]:.0f}x",
+        milliseconds(new_seconds.mean()),
+        *(milliseconds(np.quantile(each, 0.95)) for each in (new_seconds, smac)),
+        f"{ratios[1]:.0f}x",
         solved.sum(),
         int(theirs["solved"].sum()),
         (~solved & (theirs["solved"] > theirs["collides"])).sum(),

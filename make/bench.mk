@@ -10,6 +10,7 @@ bench: $(VENV)/.ready-for-bench $(VENV)/baseline-$(BASELINE)
 	export PYTHONPATH=test$${PYTHONPATH:+:$$PYTHONPATH}; $(if $(ROS_DISTRO),,$(WITH_STAND_IN)) \
 	$(BIN)/python -m benchmarks $(BENCH_MAPS) --graphs $(DATA)/graphs \
 		--baseline $(VENV)/baseline-$(BASELINE) \
+		$(addprefix --hard ,$(wildcard $(DATA)/peers/hard_queries.json)) \
 		$(addprefix --smac ,$(wildcard $(DATA)/peers/smac_poses.json)) $(BENCH_OPTIONS)
 
 $(VENV)/.ready-for-bench: $(READY) requirements/bench.txt
