@@ -196,9 +196,9 @@ def _afresh(query: Query, start: Stop, stops: Sequence[Stop], purpose: Purpose) 
     return _searched(query, pipeline.plan(query, start, stops), purpose)
 
 
-def _searched(query: Query, path: Path, purpose: Purpose, saving: float = 0.0) -> Path:
-    own = Purpose(*purpose)  # so that no older path passes for this one
-    query.world.last_search = LastSearch(own, query.world.layers, saving)
+def _searched(query: Query, path: Path, purpose: Purpose) -> Path:
+    own = Purpose(*purpose)  # so that no other route passes for this one
+    query.world.last_search = LastSearch(own, query.world.layers)
     return replace(path, purpose=own, expanded=query.deadline.expansions)
 
 
@@ -238,7 +238,8 @@ def _better_of(
     new_cost = remaining_cost(world, new, 0)
     if new_cost < cost_to_beat:
         return _searched(query, new, purpose)
-    return _searched(query, rest, purpose, saving=cost - new_cost)
+    world.last_search = LastSearch(purpose, world.layers, saving=cost - new_cost)
+    return replace(rest, expanded=query.deadline.expansions)
 
 
 def _branching_off(query: Query, rest: Path, stops: Sequence[Stop]) -> Path:
