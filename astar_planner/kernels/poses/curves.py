@@ -171,12 +171,12 @@ def _add_through(
     count: int,
 ) -> int:
     """Complete a curve whose `middle` motion begins at `heading`."""
-    limit -= effort(rules, middle)
-    if not limit > 0:
+    spent = effort(rules, middle)
+    if spent >= limit:
         return count
     gear = gear_after(ANY_GEAR, middle)
     opening = _turn(rules, turning, first.radius, first.lead, heading - first.yaw, (gears[0], gear))
-    if effort(rules, opening) >= limit:
+    if spent + effort(rules, opening) >= limit:
         return count
     closing = arc(0.0, 0.0)
     if not math.isnan(last.yaw):

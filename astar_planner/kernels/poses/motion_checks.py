@@ -83,9 +83,9 @@ def cost_rate(checker: MotionChecker, weight: int, room: float) -> float:
 
 
 @inline
-def _sweep_of(checker: MotionChecker, motion: Motion) -> float:
+def _sweep_of(motion: Motion, reach: float) -> float:
     """No point of the body moves further."""
-    return travel_of(motion) + _sharpest_turn(motion) * checker.body.reach
+    return travel_of(motion) + _sharpest_turn(motion) * reach
 
 
 @subroutine
@@ -106,9 +106,9 @@ def quote(checker: MotionChecker, start: Pose, motion: Motion, limit: float) -> 
     _, _, cos, sin = frame_of((0.0, 0.0, start[2] + each_turn / 2))
     turn_cos, turn_sin = (math.cos(each_turn), math.sin(each_turn)) if each_turn else (1.0, 0.0)
 
-    sweep = _sweep_of(checker, motion) / steps
+    sweep = _sweep_of(motion, checker.body.reach) / steps
     stray = STRAY * sweep
-    is_plain = not _has_base_rules(checker)
+    is_plain = not _has_rules(checker.base)
     a = start[:2]
     room = 0.0
     for number in range(steps):
@@ -127,7 +127,7 @@ def quote(checker: MotionChecker, start: Pose, motion: Motion, limit: float) -> 
         total += (cost_rate(checker, _weight_under(checker, middle), probed) - 1) * each_effort
         if (is_hit and checker.trusts_probes) or not total < limit:
             return np.inf, False
-        is_plain &= room >= sweep / 2 + stray and _is_on_map(checker, middle[:2], sweep)
+        is_plain &= room >= sweep / 2 + stray and _is_on_map(checker.weights, middle[:2], sweep)
         room -= sweep
     return total, is_plain
 
@@ -136,18 +136,20 @@ def quote(checker: MotionChecker, start: Pose, motion: Motion, limit: float) -> 
 def is_clear(checker: MotionChecker, start: Pose, motion: Motion) -> bool:
     """Every rule about where a robot may drive is applied here."""
     steps = step_count(checker.step, motion)
-    sweep = _sweep_of(checker, motion) / steps
+    sweep = _sweep_of(motion, checker.body.reach) / steps
     end = moved(start, motion)
     margin = checker.margin
     # Several steps of an arc are checked as one, unless the difference could matter.
     most = 1 if motion.ramp else max(int(LONGEST_SWEEP / max(sweep, UNSEEN)), 1)
     proved = 0
     a = start
+    if not _is_on_map(checker.weights, a[:2], 0.0):
+        return False
     for number in range(steps):
         b = part_way(start, end, motion, (number + 1) / steps)
-        if not (_is_on_map(checker, a[:2], 0.0) and _is_on_map(checker, b[:2], 0.0)):
+        if not _is_on_map(checker.weights, b[:2], 0.0):
             return False
-        if _has_base_rules(checker) and line_cost(checker.base, a[:2], b[:2]) == np.inf:
+        if _has_rules(checker.base) and line_cost(checker.base, a[:2], b[:2]) == np.inf:
             return False
         count = min(most, steps - number)
         while proved <= number:
@@ -164,18 +166,14 @@ def is_clear(checker: MotionChecker, start: Pose, motion: Motion) -> bool:
     return True
 
 
-@inline
-def motion_cost(checker: MotionChecker, start: Pose, motion: Motion, limit: float) -> float:
-    """Inf if the motion is not clear, or costs more than `limit`."""
-    cost, is_plain = quote(checker, start, motion, limit)
-    return cost if is_plain or cost == np.inf or is_clear(checker, start, motion) else np.inf
-
-
 @kernel
 def price_straights(checker: MotionChecker, starts: GridPoses, length: float, costs: Costs) -> None:
     """With no length, a cost is 0 where the robot fits and inf where it does not."""
     for index in range(len(starts)):
-        costs[index] = motion_cost(checker, pose_at(starts, index), arc(length, 0.0), np.inf)
+        start = pose_at(starts, index)
+        costs[index], is_plain = quote(checker, start, arc(length, 0.0), np.inf)
+        if costs[index] < np.inf and not (is_plain or is_clear(checker, start, arc(length, 0.0))):
+            costs[index] = np.inf
 
 
 @kernel
@@ -209,13 +207,13 @@ def _as_motion(rules: MotionRules, a: Pose, b: Pose, middle: Frame, turn: float)
 
 
 @inline
-def _has_base_rules(checker: MotionChecker) -> bool:
-    return checker.base.forbidden != 0 or len(checker.base.wrong_ways) > 0
+def _has_rules(base: DiscChecker) -> bool:
+    return base.forbidden != 0 or len(base.wrong_ways) > 0
 
 
 @inline
-def _is_on_map(checker: MotionChecker, point: Point, rim: float) -> bool:
-    rows, cols = checker.weights.shape
+def _is_on_map(weights: Weights, point: Point, rim: float) -> bool:
+    rows, cols = weights.shape
     return rim <= point[0] < cols - 2 - rim and rim <= point[1] < rows - 2 - rim
 
 

@@ -16,7 +16,7 @@ from astar_planner.kernels.compiler import defines, inline, subroutine, widen
 from astar_planner.kernels.polyline import Point
 from astar_planner.kernels.poses.block_space import Guide, cost_to_go
 from astar_planner.kernels.poses.meeting import Trees, aim_at_a_root, has_been_near, meet
-from astar_planner.kernels.poses.motion_checks import least_room, motion_cost
+from astar_planner.kernels.poses.motion_checks import MotionChecker, is_clear, least_room, quote
 from astar_planner.kernels.poses.motions import (
     ANY_GEAR,
     REVERSE,
@@ -115,8 +115,12 @@ def _expand(space: PoseSpace, node: int, move: int, goal: int, successors: Array
         return 0
 
     record["is_closed"] = True
-    is_choosy = tally["expanded"] > CHOOSY_AFTER and not _is_flood(space)
-    if level and is_choosy and not (record["is_put_off"] or _points_somewhere_new(space, node)):
+    pose = pose_of(tree, node)
+    is_flood = space.trees.other.tally[0]["roots"] == 0
+    may_wait = (
+        level > 0 and tally["expanded"] > CHOOSY_AFTER and not (is_flood or record["is_put_off"])
+    )
+    if may_wait and not _points_somewhere_new(checker, tree, pose, space.trees.end):
         _copy(tree, node, add_unlisted(tree), level, successors[0])
         tree.nodes[successors[0]["node"]]["is_put_off"] = True
         return 1
@@ -133,7 +137,7 @@ def _expand(space: PoseSpace, node: int, move: int, goal: int, successors: Array
         return count
     for index in range(count):
         tree.nodes[successors[index]["node"]]["level"] = level
-    twin_bin = _twin_bin(space.lattice, pose_of(tree, node), level + 1, widen(record["gear"]))
+    twin_bin = _twin_bin(space.lattice, pose, level + 1, widen(record["gear"]))
     if level < FINEST_LEVEL and find(tree, twin_bin) == TRUNK:
         _copy(tree, node, add(tree, twin_bin), level + 1, successors[count])
         count += 1
@@ -150,21 +154,19 @@ def _copy(tree: PoseTree, node: int, twin: int, level: int, successor: Array) ->
 
 
 @subroutine
-def _points_somewhere_new(space: PoseSpace, node: int) -> bool:
+def _points_somewhere_new(checker: MotionChecker, tree: PoseTree, start: Pose, end: int) -> bool:
     """Whether some motion, if it went on, would nearly fit as far as the tree has not been."""
-    tree = space.trees.own
-    checker = space.guide.space.checker
     radius = checker.rules.easy_radius
-    if not has_been_near(tree, pose_of(tree, node), radius):
+    if not has_been_near(tree, start, radius):
         return True
     slack = LOOK_SLACK * (checker.body.discs[0, 2] + checker.margin)
     for primitive in checker.rules.primitives:
         turn = primitive["side"] * math.tau / 16
         length = primitive["radius"] * abs(turn) if turn else radius / 2
         motion = Motion(primitive["forward"] * length, turn, primitive["sideways"] * length, 0.0)
-        pose = pose_of(tree, node)
+        pose = start
         for _ in range(LOOKS):
-            pose = moved(pose, undone(motion) if space.trees.end else motion)
+            pose = moved(pose, undone(motion) if end else motion)
             if least_room(checker, frame_of(pose)) <= -slack:
                 break
             if not has_been_near(tree, pose, radius):
@@ -209,7 +211,10 @@ def _children(space: PoseSpace, node: int, successors: Array) -> tuple[int, bool
             limit = tree.nodes[rival]["g"] - record["g"] - shift
             if tree.nodes[rival]["is_closed"] or effort(checker.rules, motion) >= limit:
                 continue
-        cost = motion_cost(checker, child if backwards else pose, motion, np.inf)
+        start = child if backwards else pose
+        cost, is_plain = quote(checker, start, motion, np.inf)
+        if cost < np.inf and not (is_plain or is_clear(checker, start, motion)):
+            cost = np.inf
         is_hemmed_in |= cost == np.inf
         if cost < limit:
             new = add(tree, child_bin) if rival == TRUNK else rival
@@ -248,11 +253,6 @@ def _twin_bin(lattice: Lattice, pose: Pose, level: int, gear: int) -> int:
 
 
 @inline
-def _is_flood(space: PoseSpace) -> bool:
-    return space.trees.other.tally[0]["roots"] == 0
-
-
-@inline
 def _fill(record: Array, pose: Pose, g: float, parent: int, motion: Motion, gear: int) -> None:
     record["x"], record["y"], record["yaw"] = pose
     record["length"], record["turn"], record["sideways"], _ = motion
@@ -263,6 +263,6 @@ def _fill(record: Array, pose: Pose, g: float, parent: int, motion: Motion, gear
 
 @inline
 def _remaining(space: PoseSpace, pose: Pose) -> float:
-    if _is_flood(space):
-        return 0.0
+    if not space.trees.other.tally[0]["roots"]:
+        return 0.0  # a flood
     return cost_to_go(space.guide, to_map(frame_of(pose), space.lattice.anchor))[0]
