@@ -15,12 +15,12 @@ FORMATS = ("PPM", "PNG", "BMP", "JPEG", "GIF", "TIFF")
 # Weights of red, green and blue, and an offset that rounds up from .999, as GraphicsMagick does.
 LUMA = (0.299, 0.587, 0.114, -0.4985)
 STEP_OF_16_BITS = 65535 // 255
-# Pillow stretches these greys to 8 bits, but not the grey that a PNG declares transparent.
+# Pillow stretches these greys to 8 bits. Older releases leave out the one declared transparent.
 STRETCH_BY_RAW_MODE = {"1": 255, "L;2": 85, "L;4": 17}
 
 
 class Pixels(NamedTuple):
-    """Indexed [row, col], top row first. `see_through` is None if the image has no alpha."""
+    """Indexed [row, col], top row first. `see_through` is None if the image can have no alpha."""
 
     grey: NDArray[np.uint8]
     see_through: NDArray[np.bool_] | None = None
@@ -69,11 +69,12 @@ def _to_pixels(image: Image.Image) -> Pixels:
 def _see_through(image: Image.Image) -> NDArray[np.bool_] | None:
     if "A" in image.getbands():
         return np.asarray(image.getchannel("A")) < 255
-    if "transparency" not in image.info:
+    if "transparency" not in image.info and image.mode != "P":  # a palette may hold the alpha
         return None
     if image.format == "PNG" and image.mode in ("1", "L"):
         stretch = STRETCH_BY_RAW_MODE.get(image.tile[0][3], 1)  # type: ignore[attr-defined]
-        return np.asarray(image.convert("L")) == min(image.info["transparency"] * stretch, 255)
+        key = image.info["transparency"]
+        return np.asarray(image.convert("L")) == (key * stretch if key < stretch else key)
     return _see_through(image.convert("RGBA"))
 
 

@@ -93,8 +93,10 @@ def test_16_bits_are_divided_by_257(read, encode):
         png([[0, 1]], PALETTE, PLTE=FOUR_GREYS, tRNS=[255, 0]),
         png([[(9, 9, 8), (9, 9, 9)]], RGB, tRNS=[0, 9] * 3),
         *(png([[0, 1]], GREY, bits, tRNS=[0, 1]) for bits in (1, 2, 4, 8, 16)),
+        png([[1, 3]], GREY, 2, tRNS=[0, 3]),
+        png([[1, 15]], GREY, 4, tRNS=[0, 15]),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_every_kind_of_transparency_is_seen(read, content):
     assert read(content).see_through.tolist() == [[False, True]]
