@@ -47,6 +47,7 @@ class Abilities(NamedTuple):
     turning_radius: float = 0.0
     lookahead: float = DEFAULTS.lookahead_distance
     stops_to_turn: bool = True
+    steering_distance: float = DEFAULTS.steering_distance
     steering_reserve: float = DEFAULTS.steering_reserve
 
 
@@ -70,7 +71,7 @@ def settings_for(nav2: Nav2, outline: Points, planner_id: str, own: Values) -> d
     return body | {
         "footprint": footprint,
         "minimum_turning_radius": radius,
-        "steering_distance": 0.0,  # Nav2's controllers take steering to be instant
+        "steering_distance": controller.steering_distance,
         "steering_reserve": max(each.steering_reserve for each in everyone),
         "allow_reversing": is_shaped and _agree([each.reverses for each in everyone]),
         "allow_sideways": is_shaped and not radius and _agree([e.sidesteps for e in everyone]),
@@ -164,6 +165,7 @@ def _of_controller(plugin: Values) -> Abilities:
             sidesteps=sidesteps,
             turning_radius=radius if "Ack" in model else 0.0,
             lookahead=0.0,
+            steering_distance=0.0,  # it follows a step in curvature, and gradual ones add cusps
             steering_reserve=MPPI_STEERING_RESERVE,
         )
     if kind == "DWBLocalPlanner":

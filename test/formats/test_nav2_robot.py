@@ -114,10 +114,10 @@ def test_pure_pursuit_has_a_lookahead_and_does_not_stop_to_turn():
     assert [each.stops_to_turn for each in found] == [False, False, True]
 
 
-def test_steering_is_instant_and_mppi_is_left_more_of_it():
+def test_pure_pursuit_gets_gradual_steering_and_mppi_a_larger_reserve():
     found = [learn(controllers=[each]) for each in (PURSUIT, MPPI)]
     assert [(each.steering_distance, each.steering_reserve) for each in found] == [
-        (0, 0.1),
+        (0.5, 0.1),
         (0, 0.4),
     ]
 
