@@ -55,10 +55,16 @@ class Job:
 class PlanningThread:
     """Jobs run in order, on `executor`'s one thread. Tables are built on `table_executor`'s."""
 
-    def __init__(self, executor: Executor, table_executor: Executor | None = None) -> None:
+    def __init__(
+        self,
+        executor: Executor,
+        table_executor: Executor | None = None,
+        stopwatch: Callable[[], float] = time.perf_counter,
+    ) -> None:
         self.is_compiling = True  # or loading kernels that were compiled before; jobs wait
         self._executor = executor
         self._table_executor = table_executor
+        self._stopwatch = stopwatch
         self._planner: Planner | None = None
         self._scene: Scene | None = None  # that the planner is in step with
         self._compiled_for: tuple[bool, bool] | None = None
@@ -110,12 +116,12 @@ class PlanningThread:
 
     def _build_tables(self, planner: Planner) -> float:
         """Returns the seconds that it took."""
-        began = time.perf_counter()
+        began = self._stopwatch()
         try:
             planner.prepare(cancelled=lambda: self._planner is not planner)
         except MemoryError:
             logger.warning("No memory for the landmark tables: lower max_table_memory")
-        return time.perf_counter() - began
+        return self._stopwatch() - began
 
     def _compile(self, settings: Settings, with_lanes: bool) -> None:
         """Plans now, since the supervisor's own checks must never wait for the compiler."""
@@ -137,11 +143,11 @@ class PlanningThread:
         self._compile(job.scene.settings, job.scene.route_graph is not None)
         try:
             self._planner_for(job.scene)
-            began = time.perf_counter()
+            began = self._stopwatch()
             try:
                 return work(Context(self._planner_for, job.unwanted.is_set))
             finally:
-                job.seconds = time.perf_counter() - began
+                job.seconds = self._stopwatch() - began
         except (PlanningError, ValueError):
             raise
         except Exception:

@@ -8,7 +8,6 @@ import pytest
 from astar_planner import GridMap, Planner, RouteGraph, Settings, Zone, Zones
 from astar_planner.errors import InputError, NoPathError, PlanningTimeoutError
 from astar_planner.planning import pipeline
-from astar_planner.replanning import planning_thread
 from astar_planner.replanning.goal import FramedPose
 from astar_planner.replanning.planning_thread import PlanningThread
 from astar_planner.replanning.requests import Request
@@ -79,11 +78,10 @@ def test_a_replan_that_times_out_is_tried_again_though_nothing_changes(monkeypat
     assert rig.wait(1).length > 8
 
 
-def test_a_slow_refusal_is_not_repeated_at_once(monkeypatch):
-    rig, clock = Rig(two_doors()), itertools.count(step=2.0)
-    with monkeypatch.context() as patched:
-        patched.setattr(planning_thread.time, "perf_counter", lambda: next(clock))
-        assert rig.step(0, two_doors(False, False)) is None
+def test_a_slow_refusal_is_not_repeated_at_once():
+    rig = Rig(two_doors())
+    rig.stopwatch = itertools.count(step=2.0)
+    assert rig.step(0, two_doors(False, False)) is None
     assert rig.step(1, two_doors()) is None
     assert rig.step(1) is not None
 

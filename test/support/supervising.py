@@ -1,5 +1,6 @@
 """A supervisor with no ROS, no threads and a made-up clock."""
 
+import itertools
 from concurrent.futures import Executor, Future
 from dataclasses import replace
 
@@ -86,7 +87,9 @@ class Rig:
         self.pose, self.boxes, self.frames, self.now = pose, boxes, {}, 0.0
         self.lidar, self.published, self.statuses = {}, [], []
         self.executor = ManualExecutor()
-        self.inputs, self.supervisor = Inputs(self), Supervisor(PlanningThread(self.executor))
+        self.stopwatch = itertools.repeat(0.0)  # searches take no time, however busy the machine
+        thread = PlanningThread(self.executor, stopwatch=lambda: next(self.stopwatch))
+        self.inputs, self.supervisor = Inputs(self), Supervisor(thread)
         self.set(**{"patience": 30, "max_table_memory": 0, **settings})
         self.step(0, grid)
         if goal:
