@@ -9,10 +9,14 @@ from functools import partial
 
 import numpy as np
 
+from astar_planner.costmap.layers import Layers
 from astar_planner.kernels.cache import cache_folder
+from astar_planner.legs.shaped.smoothing import links_of_arc, poses_along, smoothed
+from astar_planner.legs.world import World
 from astar_planner.model.grid import GridMap
 from astar_planner.model.zones import Zone, Zones
 from astar_planner.planning.planner import Planner
+from astar_planner.search.deadline import Deadline
 from astar_planner.search.route_graph import RouteGraph
 from astar_planner.settings import Settings
 
@@ -25,8 +29,8 @@ import gc, os, sys, threading
 sys.path = {path!r}
 threading.Thread(target=lambda: (os.read(0, 1), os._exit(0))).start()
 gc.disable()
-from astar_planner.planning.warm_up import warm_up
-warm_up(with_lanes=True)
+from astar_planner.planning.warm_up import warm_up_beside_a_pose_search
+warm_up_beside_a_pose_search()
 """
 
 
@@ -53,11 +57,19 @@ def warm_up_plans(settings: Settings = DISC, with_lanes: bool = False) -> Planne
     """Only those of a plan on a map that never changes."""
     if not settings.is_shaped:
         return _plan_round_a_wall(DISC, with_lanes)
-    with _disc_compiling_elsewhere():
+    with _help_on_another_core():
         planner = _plan_round_a_wall(SHAPED, with_lanes)
         planner.regions()  # floods over headings, as a long search does
     _plan_round_a_wall(DISC, with_lanes)  # a round car is checked as a disc, and any shape uses one
     return planner
+
+
+def warm_up_beside_a_pose_search() -> None:
+    """That kernel takes about as long to compile as all of these, which are needed after it."""
+    search = World(Layers(GridMap(np.zeros((9, 9), np.int8), 1.0), SHAPED)).pose_search
+    straight = links_of_arc((2.5, 4.5, 0.0), 4.0, 0.0)
+    poses_along(search.checker, smoothed(search, straight, Deadline()))
+    warm_up(with_lanes=True)
 
 
 def _plan_round_a_wall(settings: Settings, with_lanes: bool) -> Planner:
@@ -72,9 +84,9 @@ def _plan_round_a_wall(settings: Settings, with_lanes: bool) -> Planner:
 
 
 @contextmanager
-def _disc_compiling_elsewhere() -> Iterator[None]:
+def _help_on_another_core() -> Iterator[None]:
     """On a first start. Numba compiles on one thread, so another process fills the cache."""
-    if cache_folder().exists():
+    if any(cache_folder().glob("poses.link_smoothing.*")):
         yield
         return
     command = sys.executable, "-c", HELPER.format(path=sys.path)

@@ -7,6 +7,8 @@ import sys
 
 import pytest
 
+from astar_planner.kernels.poses.link_smoothing import nudge, price, skip_links
+from astar_planner.planning import warm_up
 from support.shared import ROOT
 
 pytestmark = pytest.mark.compiled
@@ -63,3 +65,17 @@ def test_an_unwritable_cache_only_costs_time(start, tmp_path):
     output = start(cache=tmp_path / "file" / "cache")
     assert output.startswith("0.25 compiled")
     assert "NUMBA_CACHE_DIR" in output
+
+
+def test_a_shaped_first_start_gets_help_though_other_kernels_are_cached(tmp_path, monkeypatch):
+    (tmp_path / "costmap.inflation.inflate-0").touch()
+    monkeypatch.setattr(warm_up, "cache_folder", lambda: tmp_path)
+    monkeypatch.setattr(warm_up, "HELPER", f"open({str(tmp_path / 'helped')!r}, 'w')")
+    warm_up.warm_up_plans(warm_up.SHAPED)
+    assert (tmp_path / "helped").exists()
+
+
+def test_the_helper_compiles_the_very_kernels_that_a_plan_needs():
+    warm_up.warm_up_plans(warm_up.SHAPED)
+    warm_up.warm_up_beside_a_pose_search()
+    assert [len(each.signatures) for each in (price, nudge, skip_links)] == [1, 1, 1]

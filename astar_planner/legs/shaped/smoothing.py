@@ -61,11 +61,15 @@ def poses_along(checker: MotionChecker, links: Array) -> GridPoses:
     return poses
 
 
-def poses_of_arc(checker: MotionChecker, start: Pose, length: float, turn: float) -> GridPoses:
+def links_of_arc(start: Pose, length: float, turn: float) -> Array:
     links = np.zeros(2, LINK)
     links["pose"][0] = start
     links["motions"][0, 0] = arc(length, turn)
-    return poses_along(checker, links)
+    return links
+
+
+def poses_of_arc(checker: MotionChecker, start: Pose, length: float, turn: float) -> GridPoses:
+    return poses_along(checker, links_of_arc(start, length, turn))
 
 
 def with_steering(checker: MotionChecker, rules: MotionRules, jump_cost: float) -> MotionChecker:
