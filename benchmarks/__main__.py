@@ -94,6 +94,7 @@ def measure(options: argparse.Namespace) -> Iterator[Row]:
         print(poses.table(options.smac, files), end="\n\n")
     for file in files[:1] if "hard" in parts else ():
         yield from hard.via_points(file, poses.ROBOTS, seed)
+        yield from hard.far_changes(file, poses.ROBOTS, seed)
     if "hard" in parts and options.hard and options.baseline:
         print(hard.table(options.hard, seed, options.baseline), end="\n\n")
     if "quality" in parts:

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from astar_planner import GridMap, Planner, PlanningError, Settings, load_map
 from astar_planner import Path as Way
-from astar_planner import Planner, PlanningError, Settings, load_map
 from benchmarks import baseline
 from benchmarks.timing import Row, milliseconds
 
@@ -20,7 +20,9 @@ DRAWN = {"forklift": 20, "car": 100, "amr": 100}  # in the office
 SLOW = 0.1  # seconds in the last release, from which a drawn query counts
 PATIENCE = 20.0  # seconds, so that the last release's answers are known
 COMPILING = slice(8, 13)  # quick paths and refusals among the recorded queries, to load kernels
-VIA_TRIPS = 20
+TRIPS = 20
+FAR = 3.0  # metres from a path
+BOX = 10  # cells
 HEADER = """| Queries | Answer | Count | Mean ms | Slowest | The release's mean | Ratio | \
 Geometric mean of ratios | Answer changed | Past the default deadline | Length ratio |
 |---|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|"""
@@ -53,7 +55,7 @@ def via_points(file: Path, robots: dict[str, Settings], seed: int) -> Iterator[R
     for name, settings in robots.items():
         planner = Planner(load_map(file), settings)
         times = []
-        for start, *via, goal in _trips(planner, VIA_TRIPS + 1, seed, stops=4):
+        for start, *via, goal in _trips(planner, TRIPS + 1, seed, stops=4):
             without, path = _timed(planner, start, goal, [each[:2] for each in via])
             if not isinstance(path, PlanningError):
                 chosen = path.poses[list(path.via_indices)].tolist()
@@ -61,6 +63,41 @@ def via_points(file: Path, robots: dict[str, Settings], seed: int) -> Iterator[R
         without_yaws, with_yaws = np.array(times[1:]).T.tolist()  # the first compiles
         what = "Two via points without yaws"
         yield Row(what, f"{name}, {file.stem}", without_yaws, "with yaws", with_yaws)
+
+
+def far_changes(file: Path, robots: dict[str, Settings], seed: int) -> Iterator[Row]:
+    """A box appears far from the path. Against the plan that found that path."""
+    grid = load_map(file)
+    rng = np.random.default_rng(seed)
+    for name, settings in robots.items():
+        planner = Planner(grid, settings)
+        times = []
+        for start, goal in _trips(planner, TRIPS + 1, seed):
+            first, path = _timed(planner, start, goal)
+            if isinstance(path, PlanningError):
+                continue
+            changed = _with_a_far_box(grid, path, rng)
+            began = time.process_time()
+            planner.update_map(changed)
+            planner.plan(start, goal, previous=path)
+            times.append((time.process_time() - began, first))
+            planner.update_map(grid)
+            _timed(planner, start, start)  # so that the next plan does not pay for this
+        again, afresh = np.array(times[1:]).T.tolist()  # the first compiles
+        what = "`update_map` and `plan(previous=)` after a far change"
+        yield Row(what, f"{name}, {file.stem}", again, "the first plan", afresh)
+
+
+def _with_a_far_box(grid: GridMap, path: Way, rng: np.random.Generator) -> GridMap:
+    cells = rng.permutation(np.argwhere(grid.occupancy == 0))
+    row, col = next(
+        cell
+        for cell in cells
+        if np.hypot(*(path.poses[:, :2] - grid.centre_of(tuple(cell))).T).min() > FAR
+    )
+    occupancy = grid.occupancy.copy()
+    occupancy[row : row + BOX, col : col + BOX] = 100
+    return GridMap(occupancy, grid.resolution, grid.origin)
 
 
 def _trips(planner: Planner, count: int, seed: int, stops: int = 2) -> list[Any]:
