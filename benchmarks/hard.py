@@ -14,6 +14,7 @@ from astar_planner import GridMap, Planner, PlanningError, Settings, load_map
 from astar_planner import Path as Way
 from benchmarks import baseline
 from benchmarks.timing import Row, milliseconds
+from benchmarks.workloads import with_box
 
 OFFICE = Path(__file__).resolve().parents[1] / "maps" / "office.yaml"
 DRAWN = {"forklift": 20, "car": 100, "amr": 100}  # in the office
@@ -22,7 +23,6 @@ PATIENCE = 20.0  # seconds, so that the last release's answers are known
 COMPILING = slice(8, 13)  # quick paths and refusals among the recorded queries, to load kernels
 TRIPS = 20
 FAR = 3.0  # metres from a path
-BOX = 10  # cells
 HEADER = """| Queries | Answer | Count | Mean ms | Slowest | The release's mean | Ratio | \
 Geometric mean of ratios | Answer changed | Past the default deadline | Length ratio |
 |---|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|"""
@@ -76,7 +76,7 @@ def far_changes(file: Path, robots: dict[str, Settings], seed: int) -> Iterator[
             first, path = _timed(planner, start, goal)
             if isinstance(path, PlanningError):
                 continue
-            changed = _with_a_far_box(grid, path, rng)
+            changed = with_box(grid, _far_cell(grid, path, rng))
             began = time.process_time()
             planner.update_map(changed)
             planner.plan(start, goal, previous=path)
@@ -88,16 +88,13 @@ def far_changes(file: Path, robots: dict[str, Settings], seed: int) -> Iterator[
         yield Row(what, f"{name}, {file.stem}", again, "the first plan", afresh)
 
 
-def _with_a_far_box(grid: GridMap, path: Way, rng: np.random.Generator) -> GridMap:
-    cells = rng.permutation(np.argwhere(grid.occupancy == 0))
-    row, col = next(
+def _far_cell(grid: GridMap, path: Way, rng: np.random.Generator) -> tuple[int, int]:
+    cells = map(tuple, rng.permutation(np.argwhere(grid.occupancy == 0)))
+    return next(
         cell
         for cell in cells
-        if np.hypot(*(path.poses[:, :2] - grid.centre_of(tuple(cell))).T).min() > FAR
+        if np.hypot(*(path.poses[:, :2] - grid.centre_of(cell)).T).min() > FAR
     )
-    occupancy = grid.occupancy.copy()
-    occupancy[row : row + BOX, col : col + BOX] = 100
-    return GridMap(occupancy, grid.resolution, grid.origin)
 
 
 def _trips(planner: Planner, count: int, seed: int, stops: int = 2) -> list[Any]:
